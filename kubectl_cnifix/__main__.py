@@ -1,0 +1,3 @@
+from kubectl_cnifix.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""kubeconfig, credentials and HTTP: the only package that opens a connection."""

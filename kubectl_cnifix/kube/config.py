@@ -1,0 +1,159 @@
+"""Choose the cluster and the identity exactly as kubectl does."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import yaml
+
+from kubectl_cnifix.kube.errors import KubeError
+
+SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
+
+_SECTIONS = {"clusters": "cluster", "users": "user", "contexts": "context"}
+_FILE_KEYS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
+_SHAPES = {"exec": dict, "auth-provider": dict, "as-user-extra": dict, "as-groups": list, "extensions": list}
+_SWITCHES = ("insecure-skip-tls-verify", "disable-compression")
+
+Settings = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """kubectl's connection flags. `cluster_flags` and `user_flags` use kubeconfig's own keys."""
+
+    kubeconfig: str | None = None
+    context: str | None = None
+    cluster: str | None = None
+    user: str | None = None
+    cluster_flags: Settings = field(default_factory=dict)
+    user_flags: Settings = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True)
+class Connection:
+    context: str
+    user_name: str
+    cluster: Settings = field(repr=False)
+    user: Settings = field(repr=False)
+
+    @property
+    def server(self) -> str:
+        """The base URL, without any credentials written into it."""
+        server = str(self.cluster["server"]).rstrip("/")
+        if "://" not in server:
+            names = (*self.cluster, *self.user)
+            secure = self.cluster.get("insecure-skip-tls-verify") or any("certificate" in name for name in names)
+            server = f"{'https' if secure else 'http'}://{server}"
+        try:
+            url = urlsplit(server)
+            if url.scheme in ("http", "https") and url.hostname and url.port != 0:
+                return url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
+        except ValueError:
+            pass
+        raise KubeError("the server address is not a valid URL; correct --server or the kubeconfig")
+
+
+def resolve(selection: Selection, environ: Mapping[str, str] = os.environ) -> Connection:
+    paths = _paths(selection, environ)
+    current, sections = _merge(paths)
+    context_name = selection.context or current
+    context = _named(sections, "contexts", context_name)
+    user_name = selection.user or context.get("user", "")
+    cluster = _named(sections, "clusters", selection.cluster or context.get("cluster"))
+    # kubectl tolerates a context whose user is not defined, but not a mistyped --user.
+    user = _named(sections, "users", user_name) if selection.user else dict(sections["users"].get(user_name, {}))
+    if not cluster and "server" not in selection.cluster_flags:
+        cluster, user = _in_cluster(environ, paths)
+        context_name, user_name = "in-cluster", "service account"
+    _override(cluster, user, selection)
+    if not cluster.get("server"):
+        raise KubeError("the chosen cluster has no server address; set one with `kubectl config set-cluster`")
+    return Connection(context_name, user_name, cluster, user)
+
+
+def _paths(selection: Selection, environ: Mapping[str, str]) -> list[Path]:
+    if selection.kubeconfig:
+        if not Path(selection.kubeconfig).exists():
+            raise KubeError(f"kubeconfig {selection.kubeconfig} does not exist; check --kubeconfig")
+        return [Path(selection.kubeconfig)]
+    listed = [Path(part) for part in environ.get("KUBECONFIG", "").split(os.pathsep) if part]
+    return listed or [Path.home() / ".kube" / "config"]
+
+
+def _merge(paths: Sequence[Path]) -> tuple[str, dict[str, dict[str, Settings]]]:
+    """The first file to define a name, or the current context, wins."""
+    current = ""
+    sections: dict[str, dict[str, Settings]] = {section: {} for section in _SECTIONS}
+    for path in paths:
+        try:
+            document = yaml.safe_load(path.read_bytes()) or {}
+            current = current or str(document.get("current-context") or "")
+            for section, key in _SECTIONS.items():
+                for entry in document.get(section) or ():
+                    sections[section].setdefault(str(entry["name"]), _settings(entry.get(key) or {}, path))
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            raise KubeError(f"cannot read kubeconfig {path}: {error.strerror}; check the path and its mode") from None
+        except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
+            # The parser's own message quotes the file, and so perhaps a token.
+            mark = getattr(error, "problem_mark", None)
+            where = f" (line {mark.line + 1})" if mark else ""
+            raise KubeError(f"{path} is not a valid kubeconfig{where}; `kubectl config view` says more") from None
+    return current, sections
+
+
+def _settings(raw: Settings, origin: Path) -> Settings:
+    """Drop empty values, and read relative paths from the file that names them."""
+    settings = {
+        key: value if key in _SHAPES or key in _SWITCHES else str(value) for key, value in raw.items() if value
+    }
+    if not all(isinstance(settings[key], shape) for key, shape in _SHAPES.items() if key in settings):
+        raise TypeError
+    folder = origin.absolute().parent
+    settings.update({key: str(folder / settings[key]) for key in _FILE_KEYS if key in settings})
+    program = str(settings.get("exec", {}).get("command", ""))
+    if os.sep in program:
+        settings["exec"] = {**settings["exec"], "command": str(folder / program)}
+    return settings
+
+
+def _named(sections: dict[str, dict[str, Settings]], section: str, name: str | None) -> Settings:
+    if name and name not in sections[section]:
+        raise KubeError(f'{_SECTIONS[section]} "{name}" is not in the kubeconfig; see `kubectl config get-{section}`')
+    return dict(sections[section].get(name or "", {}))
+
+
+def _in_cluster(environ: Mapping[str, str], paths: Sequence[Path]) -> tuple[Settings, Settings]:
+    host, port = environ.get("KUBERNETES_SERVICE_HOST"), environ.get("KUBERNETES_SERVICE_PORT")
+    if host and port and (SERVICE_ACCOUNT / "token").is_file():
+        server = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
+        cluster = {"server": server, "certificate-authority": str(SERVICE_ACCOUNT / "ca.crt")}
+        return cluster, {"tokenFile": str(SERVICE_ACCOUNT / "token")}
+    if any(path.exists() for path in paths):
+        raise KubeError("the kubeconfig selects no cluster; pass --context or run `kubectl config use-context`")
+    raise KubeError(f"no kubeconfig at {', '.join(map(str, paths))}; pass --kubeconfig, or --from to read files")
+
+
+def _override(cluster: Settings, user: Settings, selection: Selection) -> None:
+    """A flag displaces every kubeconfig setting that would contradict it."""
+    trust = ("certificate-authority", "certificate-authority-data", "insecure-skip-tls-verify")
+    displaced = {
+        "certificate-authority": trust,
+        "insecure-skip-tls-verify": trust,
+        "server": ("tls-server-name",),
+        "client-certificate": ("client-certificate-data",),
+        "client-key": ("client-key-data",),
+        "token": ("tokenFile",),
+    }
+    for settings, flags in ((cluster, selection.cluster_flags), (user, selection.user_flags)):
+        for name in flags:
+            for key in displaced.get(name, ()):
+                settings.pop(key, None)
+        settings.update(flags)

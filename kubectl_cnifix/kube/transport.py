@@ -1,0 +1,104 @@
+"""TLS and proxy settings, matched to Go's so that what works for kubectl works here."""
+
+from __future__ import annotations
+
+import os
+import ssl
+import tempfile
+import warnings
+from collections.abc import Mapping
+from contextlib import suppress
+from ipaddress import ip_address, ip_network
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import urllib3
+
+from kubectl_cnifix.kube.config import Connection
+from kubectl_cnifix.kube.credentials import material
+from kubectl_cnifix.kube.errors import KubeError
+
+MAX_CONNECTIONS = 4
+
+_SYSTEM_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem")
+
+
+def open_pool(connection: Connection, certificate: bytes | None) -> urllib3.PoolManager:
+    options: dict[str, Any] = {"maxsize": MAX_CONNECTIONS, "block": True}
+    if connection.server.startswith("https:"):
+        context = _tls(connection, certificate)
+        options.update(ssl_context=context, cert_reqs=context.verify_mode)
+        if name := connection.cluster.get("tls-server-name"):
+            options["server_hostname"] = name
+    try:
+        proxy = connection.cluster.get("proxy-url") or proxy_from_environment(connection.server, os.environ)
+        if not proxy:
+            return urllib3.PoolManager(**options)
+        url = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
+        if url.scheme.startswith("socks5"):
+            from urllib3.contrib.socks import SOCKSProxyManager
+
+            # Go always lets the proxy resolve the name.
+            return SOCKSProxyManager(url._replace(scheme="socks5h").geturl(), **options)
+        login = f"{unquote(url.username)}:{unquote(url.password or '')}" if url.username else None
+        return urllib3.ProxyManager(url.geturl(), proxy_headers=urllib3.make_headers(proxy_basic_auth=login), **options)
+    except ValueError:
+        raise KubeError("the proxy is not an http, https or socks5 URL; check proxy-url and HTTPS_PROXY") from None
+
+
+def proxy_from_environment(server: str, environ: Mapping[str, str]) -> str | None:
+    def variable(name: str) -> str:
+        return environ.get(name.upper()) or environ.get(name, "")
+
+    url = urlsplit(server)
+    host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
+    exemptions = ["127.0.0.0/8", "::1", *variable("no_proxy").lower().split(",")]
+    if host == "localhost" or any(_exempts(entry.strip(), host, port) for entry in exemptions):
+        return None
+    return variable(f"{url.scheme}_proxy") or None
+
+
+def _exempts(entry: str, host: str, port: int) -> bool:
+    with suppress(ValueError):
+        return ip_address(host) in ip_network(entry, strict=False)
+    name = entry.removesuffix(f":{port}").strip("[]").removeprefix("*")
+    return entry == "*" or (bool(name) and (host == name or host.endswith(name if name[0] == "." else f".{name}")))
+
+
+def _tls(connection: Connection, certificate: bytes | None) -> ssl.SSLContext:
+    # Not create_default_context: from Python 3.13 it rejects the CAs that older clusters have.
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    authority = material(connection.cluster, "certificate-authority")
+    try:
+        if connection.cluster.get("insecure-skip-tls-verify"):
+            if authority:
+                raise KubeError("a certificate authority and insecure-skip-tls-verify are both set; remove one")
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+            warnings.simplefilter("ignore", urllib3.exceptions.InsecureRequestWarning)
+        elif authority:
+            context.load_verify_locations(cadata=authority.decode("ascii", errors="ignore"))
+        else:
+            context.load_default_certs()
+            # A frozen build's OpenSSL looks where the build machine kept its roots.
+            for bundle in filter(os.path.isfile, _SYSTEM_BUNDLES if not context.get_ca_certs() else ()):
+                context.load_verify_locations(bundle)
+        if certificate:
+            _load_certificate(context, certificate)
+    except (ssl.SSLError, ValueError):
+        raise KubeError("a certificate or key in the kubeconfig is not valid PEM; get a fresh kubeconfig") from None
+    return context
+
+
+def _load_certificate(context: ssl.SSLContext, pem: bytes) -> None:
+    """The ssl module wants a path. Give it one that has no name on disk wherever the system allows."""
+    if hasattr(os, "memfd_create") and Path("/proc/self/fd").is_dir():
+        with os.fdopen(os.memfd_create("client"), "wb", buffering=0) as memory:
+            memory.write(pem)
+            context.load_cert_chain(f"/proc/self/fd/{memory.fileno()}", password="")
+        return
+    with tempfile.TemporaryDirectory() as private_folder:
+        path = Path(private_folder, "client.pem")
+        path.write_bytes(pem)
+        context.load_cert_chain(path, password="")

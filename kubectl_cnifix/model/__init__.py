@@ -1,0 +1,1 @@
+"""Small immutable types that every other package shares. Nothing here talks to a cluster."""

@@ -1,0 +1,135 @@
+"""Everything the rules may know about a cluster, however it was collected."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from kubectl_cnifix.model import fields
+from kubectl_cnifix.model.node import Node
+from kubectl_cnifix.model.objects import Obj, Ref, dig
+from kubectl_cnifix.model.pod import Pod
+from kubectl_cnifix.model.workload import Workload, controller_of
+
+JOURNAL = "cnifix-undo"
+
+
+class LogKey(NamedTuple):
+    namespace: str
+    pod: str
+    container: str
+    previous: bool = False
+
+
+class Skip(NamedTuple):
+    """Something that could not be read or judged, and how to change that."""
+
+    what: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    now: datetime
+    objects: Mapping[Ref, Obj]
+    context: str | None = None
+    server_version: str | None = None
+    logs: Mapping[LogKey, str] = field(default_factory=dict)
+    # What was read in full. Only there does a missing object mean an absent one.
+    complete: frozenset[Ref] = frozenset()
+    skipped: tuple[Skip, ...] = ()
+
+    def knows(self, ref: Ref) -> bool:
+        return ref in self.objects or not self.complete.isdisjoint((ref, ref._replace(name=""), Ref(ref.kind)))
+
+    def all(self, kind: str) -> list[Obj]:
+        return self._by_kind.get(kind, [])
+
+    def data(self, ref: Ref) -> dict[str, str]:
+        return dict(dig(self.objects.get(ref), "data", default=()))
+
+    @cached_property
+    def nodes(self) -> dict[str, Node]:
+        return {obj["metadata"]["name"]: Node(obj) for obj in self.all("Node")}
+
+    @cached_property
+    def live_nodes(self) -> list[Node]:
+        return [node for node in self.nodes.values() if not node.is_down]
+
+    @cached_property
+    def pods(self) -> list[Pod]:
+        """Full pods, and a summary for each pod that was not read in full."""
+        summaries = (obj for obj in self.all("PodSummary") if Ref.of(obj)._replace(kind="Pod") not in self.objects)
+        return [Pod(obj) for obj in (*self.all("Pod"), *summaries)]
+
+    @cached_property
+    def workloads(self) -> list[Workload]:
+        found = {Ref.of(obj): Workload(obj) for obj in (*self.all("DaemonSet"), *self.all("Deployment"))}
+        for pod in map(Pod, self.all("Pod")):
+            ref = controller_of(pod)
+            if ref.kind in ("DaemonSet", "Deployment") and ref not in found and not self.knows(ref):
+                spec = {"template": {"spec": pod.obj.get("spec", {})}}
+                found[ref] = Workload({**ref.skeleton(), "spec": spec}, implied=True)
+        return list(found.values())
+
+    def pods_of(self, workload: Workload) -> list[Pod]:
+        """Its pods that are meant to be running, on nodes that are up."""
+        if workload.ref not in self._pods_of:
+            down = {name for name, node in self.nodes.items() if node.is_down}
+            own = filter(workload.owns, self._pods_by_controller[workload.ref] + self._pods_by_controller[None])
+            self._pods_of[workload.ref] = [pod for pod in own if not pod.is_leaving and pod.node not in down]
+        return self._pods_of[workload.ref]
+
+    def events_about(self, ref: Ref) -> list[Obj]:
+        return self._events.get(ref, [])
+
+    def env(self, workload: Workload, container: str, name: str) -> str | None:
+        """A variable as the container will see it: `env` first, then the last `envFrom` that has it."""
+        variable = fields.get(workload.obj, workload.env_path(container, name)[:-1])
+        if variable is not None and "valueFrom" not in variable:
+            return str(variable.get("value", ""))
+        if variable is not None:
+            key = dig(variable, "valueFrom", "configMapKeyRef", default={})
+            return self.data(Ref("ConfigMap", workload.ref.namespace, key.get("name", ""))).get(key.get("key", ""))
+        imported = (self.data(source) for source in reversed(workload.env_sources(container)))
+        return next((data[name] for data in imported if name in data), None)
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list[Obj]]:
+        kinds = defaultdict(list)
+        for ref in sorted(self.objects):
+            kinds[ref.kind].append(self.objects[ref])
+        return kinds
+
+    @cached_property
+    def _pods_by_controller(self) -> dict[Ref | None, list[Pod]]:
+        owned: dict[Ref | None, list[Pod]] = defaultdict(list)
+        for pod in self.pods:
+            owned[controller_of(pod) if pod.owner.get("kind") in ("DaemonSet", "ReplicaSet") else None].append(pod)
+        return owned
+
+    @cached_property
+    def _pods_of(self) -> dict[Ref, list[Pod]]:
+        return {}
+
+    @cached_property
+    def _events(self) -> dict[Ref, list[Obj]]:
+        about = defaultdict(list)
+        for event in sorted(self.all("Event"), key=event_time):
+            about[event_subject(event)].append(event)
+        return about
+
+
+def event_subject(event: Obj) -> Ref:
+    subject = event.get("involvedObject", {})
+    kind = subject.get("kind", "Pod")
+    namespace = "" if kind == "Node" else subject.get("namespace") or event["metadata"].get("namespace", "")
+    return Ref(kind, namespace, subject.get("name", ""))
+
+
+def event_time(event: Obj) -> str:
+    return str(dig(event, "series", "lastObservedTime") or event.get("lastTimestamp") or event.get("eventTime") or "")

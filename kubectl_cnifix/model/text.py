@@ -1,0 +1,53 @@
+"""Making cluster text safe to keep and to show, and a few English helpers."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Iterable
+
+REDACTED = "REDACTED"
+
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SECRET_NAME = r"(?:token|passw(?:or)?d|secret|psk|credentials?|(?:api|access|private|client|secret)[-_]?key|key-data)"
+_CREDENTIALS = (
+    (re.compile(r"(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(?:-----END [A-Z ]*-----|\Z)", re.S), rf"\1{REDACTED}"),
+    (re.compile(r"\beyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*"), REDACTED),
+    (re.compile(r"\b(Bearer|Basic) [\w.~+/=-]{8,}"), rf"\1 {REDACTED}"),
+    (re.compile(r"(://)[^/\s@\"]{1,512}@"), rf"\1{REDACTED}@"),
+    (re.compile(r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\b(?=[a-z]{0,5}\d)[a-z0-9]{6}\.[a-z0-9]{16}\b"), REDACTED),
+    # `…/token": dial tcp` and `failed to get token: …` are prose, so after a colon the value must look like data.
+    (re.compile(rf"(?i)((?<!/){_SECRET_NAME}\\?[\"']? ?[=:] ?\\?[\"'])(?!__)[^\"'\\\n]+"), rf"\1{REDACTED}"),
+    (re.compile(rf"(?i)((?<!/){_SECRET_NAME}(?:=|: ?(?=[^\s\"]*\d|[^\s\"]{{16}})))[^\s\"'\\,]+"), rf"\1{REDACTED}"),
+    (re.compile(r"(?i)(--[\w-]{0,40}(?:token|password|secret) )[^\s-]\S*"), rf"\1{REDACTED}"),
+)
+
+
+def redact(text: str) -> str:
+    """Mask what looks like a credential. Patterns cannot catch every secret."""
+    for pattern, replacement in _CREDENTIALS:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def printable(text: str) -> str:
+    """One line that cannot drive a terminal."""
+    return _CONTROL.sub(" ", _ESCAPE_SEQUENCE.sub("", text))
+
+
+def command(template: str, *values: object) -> str:
+    """Fill a shell command's `{}` places, quoting each value."""
+    return template.format(*(shlex.quote(printable(str(value))) for value in values))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(items: Iterable[object], most: int = 3) -> str:
+    """`a`, `a and b`, or `a, b, c and 40 more`."""
+    names = [str(item) for item in items]
+    if len(names) > most:
+        names[most:] = [f"{len(names) - most} more"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

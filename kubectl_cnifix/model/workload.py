@@ -1,0 +1,144 @@
+"""A DaemonSet or Deployment: its containers, their settings, and which pods are its own."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from kubectl_cnifix.model.fields import ITEM, Path
+from kubectl_cnifix.model.node import Node
+from kubectl_cnifix.model.objects import Obj, Ref, dig
+from kubectl_cnifix.model.pod import Pod
+
+POD_SPEC = ("spec", "template", "spec")
+
+
+@dataclass(frozen=True, eq=False)
+class Workload:
+    obj: Obj
+    # Pieced together from its pods, because the object itself was not captured.
+    implied: bool = False
+
+    @cached_property
+    def ref(self) -> Ref:
+        return Ref.of(self.obj)
+
+    @property
+    def pod_spec(self) -> Obj:
+        return dict(dig(self.obj, *POD_SPEC, default=()))
+
+    @cached_property
+    def containers(self) -> dict[str, Obj]:
+        """By name, init containers first."""
+        every = (*self.pod_spec.get("initContainers", ()), *self.pod_spec.get("containers", ()))
+        return {container.get("name", ""): container for container in every}
+
+    @property
+    def on_host_network(self) -> bool:
+        return bool(self.pod_spec.get("hostNetwork"))
+
+    @property
+    def needs_cluster_dns(self) -> bool:
+        policy = self.pod_spec.get("dnsPolicy", "ClusterFirst")
+        return policy == "ClusterFirstWithHostNet" or (policy == "ClusterFirst" and not self.on_host_network)
+
+    @property
+    def is_installed(self) -> bool:
+        """False for a manifest that no API server has seen."""
+        return self.implied or bool(self.obj.get("status") or self.obj["metadata"].get("uid"))
+
+    @property
+    def desired(self) -> int | None:
+        path = ("status", "desiredNumberScheduled") if self.ref.kind == "DaemonSet" else ("status", "replicas")
+        number: int | None = dig(self.obj, *path)
+        return number
+
+    @cached_property
+    def match_labels(self) -> dict[str, str]:
+        labels = dig(self.obj, "spec", "selector", "matchLabels")
+        return dict(labels or dig(self.obj, "spec", "template", "metadata", "labels", default=()))
+
+    @property
+    def selector(self) -> str:
+        return ",".join(f"{key}={value}" for key, value in sorted(self.match_labels.items()))
+
+    def max_unavailable(self, pods: int) -> int:
+        limit = str(dig(self.obj, "spec", "updateStrategy", "rollingUpdate", "maxUnavailable", default=1))
+        number = int(limit.rstrip("%")) if limit.rstrip("%").isdecimal() else 1
+        return max(1, math.ceil(number * pods / 100) if limit.endswith("%") else number)
+
+    def owns(self, pod: Pod) -> bool:
+        if pod.namespace != self.ref.namespace:
+            return False
+        if pod.owner.get("kind") in ("DaemonSet", "ReplicaSet"):
+            return controller_of(pod) == self.ref
+        return bool(self.match_labels) and self.match_labels.items() <= pod.labels.items()
+
+    def may_run_on(self, node: Node) -> bool:
+        """By node selector and required affinity. Taints are left out: network plugins tolerate them."""
+        labels = node.labels
+        if not all(_allows(labels, key, "In", [value]) for key, value in self.pod_spec.get("nodeSelector", {}).items()):
+            return False
+        required = ("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
+        terms = dig(self.obj, *POD_SPEC, *required)
+        return not terms or any(
+            all(
+                _allows(labels, rule.get("key", ""), rule.get("operator", ""), rule.get("values", ()))
+                for rule in term.get("matchExpressions", ())
+            )
+            for term in terms
+        )
+
+    def env_path(self, container: str, name: str) -> Path:
+        is_init = any(each.get("name") == container for each in self.pod_spec.get("initContainers", ()))
+        return (*POD_SPEC, "initContainers" if is_init else "containers", ITEM + container, "env", ITEM + name, "value")
+
+    def env_sources(self, container: str) -> list[Ref]:
+        """The ConfigMaps that a container imports whole."""
+        sources = (each for each in self.containers[container].get("envFrom", ()) if not each.get("prefix"))
+        names = (dig(source, "configMapRef", "name") for source in sources)
+        return [Ref("ConfigMap", self.ref.namespace, name) for name in names if name]
+
+    @cached_property
+    def config_maps(self) -> dict[Ref, set[str]]:
+        """The ConfigMaps it reads, each with the keys it names; `*` stands for all of them."""
+        mounted = (dig(volume, "configMap", "name") for volume in self.pod_spec.get("volumes", ()))
+        used = {Ref("ConfigMap", self.ref.namespace, name): {"*"} for name in mounted if name}
+        for name, container in self.containers.items():
+            used.update({source: {"*"} for source in self.env_sources(name)})
+            for variable in container.get("env", ()):
+                if key := dig(variable, "valueFrom", "configMapKeyRef"):
+                    ref = Ref("ConfigMap", self.ref.namespace, key.get("name", ""))
+                    used.setdefault(ref, set()).add(key.get("key", ""))
+        return {ref: keys for ref, keys in used.items() if ref.name}
+
+
+def controller_of(pod: Pod) -> Ref:
+    name = pod.owner.get("name", "")
+    if pod.owner.get("kind") == "ReplicaSet":
+        return Ref("Deployment", pod.namespace, name.rpartition("-")[0])
+    return Ref(pod.owner.get("kind", ""), pod.namespace, name)
+
+
+def words(container: Obj) -> list[str]:
+    return [*container.get("command", ()), *container.get("args", ())]
+
+
+def flag(container: Obj, name: str) -> str | None:
+    """The value of `--name`; a bare flag is `true`."""
+    for word in reversed(words(container)):
+        key, equals, value = word.partition("=")
+        if key.startswith("-") and key.lstrip("-") == name:
+            return value if equals else "true"
+    return None
+
+
+def _allows(labels: dict[str, str], key: str, operator: str, values: Iterable[str]) -> bool:
+    if key not in labels and key.endswith(("kubernetes.io/os", "kubernetes.io/arch")):
+        stable = key.removeprefix("beta.")
+        return stable not in labels or _allows(labels, stable, operator, values)
+    if operator in ("In", "NotIn"):
+        return (labels.get(key) in values) == (operator == "In")
+    return (key in labels) == (operator != "DoesNotExist")
