@@ -126,7 +126,13 @@ class Client:
         started, outcome = time.monotonic(), "no answer"
         try:
             response = self._pool.urlopen(
-                method, self._server + target, body=body, headers=headers, timeout=timeout, retries=False, redirect=False
+                method,
+                self._server + target,
+                body=body,
+                headers=headers,
+                timeout=timeout,
+                retries=False,
+                redirect=False,
             )
             outcome = f"{response.status}, {len(response.data)} bytes"
         except (urllib3.exceptions.HTTPError, OSError) as error:
@@ -175,7 +181,9 @@ class Client:
         root = causes[-1]
         if isinstance(root, ssl.SSLCertVerificationError):
             problem = root.verify_message.rstrip(".")
-            return f"cannot trust {self._server}: {problem}; check the kubeconfig's certificate authority and server name"
+            return (
+                f"cannot trust {self._server}: {problem}; check the kubeconfig's certificate authority and server name"
+            )
         if isinstance(root, ssl.SSLError):
             return f"TLS with {self._server} failed ({root.reason}); check the address and the client certificate"
         if isinstance(error, urllib3.exceptions.ProxyError):

@@ -72,7 +72,9 @@ class Cluster:
     @cached_property
     def api_cluster_ip(self) -> net.Address | None:
         declared = net.address(dig(self.snapshot.objects.get(API_SERVICE), "spec", "clusterIP"))
-        return declared or next((each.network_address + 1 for each in self.service_ranges if each.num_addresses > 1), None)
+        return declared or next(
+            (each.network_address + 1 for each in self.service_ranges if each.num_addresses > 1), None
+        )
 
     @cached_property
     def api_members(self) -> tuple[net.Endpoint, ...]:
@@ -84,7 +86,9 @@ class Cluster:
         for subset in dig(self.snapshot.objects.get(API_ENDPOINTS), "subsets", default=()):
             found += [(entry.get("ip", ""), subset.get("ports", [])) for entry in subset.get("addresses", ())]
         members = (
-            net.Endpoint(str(ip), ports[0].get("port", 6443)) for host, ports in found if ports and (ip := net.address(host))
+            net.Endpoint(str(ip), ports[0].get("port", 6443))
+            for host, ports in found
+            if ports and (ip := net.address(host))
         )
         return tuple(dict.fromkeys(members))
 
@@ -169,7 +173,9 @@ class Cluster:
     @property
     def unmasqueraded_ranges(self) -> tuple[net.Network, ...]:
         """Sources that kube-proxy takes for pods, and so leaves as they are."""
-        everything = dig(self._proxy_config, "iptables", "masqueradeAll") or self._proxy_flag("masquerade-all") == "true"
+        everything = (
+            dig(self._proxy_config, "iptables", "masqueradeAll") or self._proxy_flag("masquerade-all") == "true"
+        )
         if everything or _text(self._proxy_config, "detectLocalMode") not in ("", "ClusterCIDR"):
             return ()
         return net.networks(self._proxy_cidr) if self._proxy_config else self.pod_ranges

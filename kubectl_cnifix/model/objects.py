@@ -15,6 +15,7 @@ API_VERSIONS = {
     "EndpointSlice": "discovery.k8s.io/v1",
     "Endpoints": "v1",
     "Event": "v1",
+    "FelixConfiguration": "crd.projectcalico.org/v1",
     "IPPool": "crd.projectcalico.org/v1",
     "Installation": "operator.tigera.io/v1",
     "Node": "v1",

@@ -134,4 +134,7 @@ def _is_broken(status: Obj, now: datetime) -> bool:
 
 def _crashed(termination: Obj) -> bool:
     # `Unknown` is what a reboot leaves behind.
-    return termination.get("exitCode", 0) != 0 and termination.get("reason") not in ("Unknown", "ContainerStatusUnknown")
+    return termination.get("exitCode", 0) != 0 and termination.get("reason") not in (
+        "Unknown",
+        "ContainerStatusUnknown",
+    )

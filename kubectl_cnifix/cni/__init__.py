@@ -1,0 +1,50 @@
+"""One module per network plugin. A new plugin is a subclass of Install, listed here."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from kubectl_cnifix.cni.antrea import Antrea
+from kubectl_cnifix.cni.aws import AwsVpcCni
+from kubectl_cnifix.cni.base import Install
+from kubectl_cnifix.cni.calico import Calico
+from kubectl_cnifix.cni.calico_operator import OperatedCalico
+from kubectl_cnifix.cni.canal import Canal
+from kubectl_cnifix.cni.cilium import Cilium
+from kubectl_cnifix.cni.flannel import Flannel
+from kubectl_cnifix.cni.kube_ovn import KubeOvn
+from kubectl_cnifix.cni.kube_router import KubeRouter
+from kubectl_cnifix.cni.multus import Multus
+from kubectl_cnifix.cni.weave import Weave, WeaveFork
+from kubectl_cnifix.model.snapshot import Snapshot
+from kubectl_cnifix.model.workload import Workload
+
+# The first to recognise a workload takes it, so the more specific come first.
+PLUGINS: tuple[type[Install], ...] = (
+    Canal,
+    OperatedCalico,
+    Calico,
+    Flannel,
+    Cilium,
+    KubeRouter,
+    Antrea,
+    KubeOvn,
+    WeaveFork,
+    Weave,
+    AwsVpcCni,
+    Multus,
+)
+
+
+def recognise(snapshot: Snapshot) -> list[Install]:
+    agents: dict[tuple[type[Install], str], list[Workload]] = defaultdict(list)
+    for workload in snapshot.workloads:
+        plugin = next((each for each in PLUGINS if each.is_agent(workload)), None)
+        if plugin and workload.ref.kind == "DaemonSet":
+            agents[plugin, workload.ref.namespace].append(workload)
+    installs = [plugin(snapshot, found) for (plugin, _), found in agents.items()]
+    # An operator that cannot start has not made its DaemonSet yet.
+    operated = OperatedCalico(snapshot, [])
+    if not any(isinstance(each, Calico) for each in installs) and (operated.operator or operated.installation):
+        installs.append(operated)
+    return installs

@@ -1,0 +1,35 @@
+"""Networks that a distribution or a cloud provides without a DaemonSet that we know."""
+
+from __future__ import annotations
+
+from kubectl_cnifix.model.objects import dig
+from kubectl_cnifix.model.snapshot import Snapshot
+from kubectl_cnifix.model.workload import Workload
+
+_PROVIDER_LABELS = {"cloud.google.com/gke-nodepool": "GKE", "kubernetes.azure.com/cluster": "AKS"}
+# These write a CNI configuration too, but only to chain onto a real network.
+_CHAINED = ("istio", "linkerd", "kuma", "consul", "multus", "whereabouts")
+
+
+def built_in_network(snapshot: Snapshot) -> tuple[str, str] | None:
+    """The component's name, and who provides it."""
+    for node in snapshot.nodes.values():
+        if "k3s" in node.info("kubeletVersion") and "flannel.alpha.coreos.com/backend-type" in node.annotations:
+            return "flannel", "k3s"
+        for label, provider in _PROVIDER_LABELS.items():
+            if label in node.labels:
+                return "provider-network", provider
+    return None
+
+
+def unrecognised_plugins(snapshot: Snapshot) -> list[Workload]:
+    """DaemonSets that install a CNI configuration. Meaningful only where `recognise` found no network."""
+    return [
+        workload
+        for workload in snapshot.workloads
+        if workload.ref.kind == "DaemonSet"
+        and not any(name in workload.ref.name for name in _CHAINED)
+        and any(
+            "cni/net.d" in dig(each, "hostPath", "path", default="") for each in workload.pod_spec.get("volumes", ())
+        )
+    ]

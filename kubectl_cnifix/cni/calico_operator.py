@@ -1,0 +1,125 @@
+"""Calico run by the Tigera operator, which reverts any edit to what it makes."""
+
+from __future__ import annotations
+
+import json
+from functools import cached_property
+
+from kubectl_cnifix.cni.base import HOST, address_keys
+from kubectl_cnifix.cni.calico import ENDPOINT_CONFIG_MAP, Calico
+from kubectl_cnifix.model import net
+from kubectl_cnifix.model.fields import Edit
+from kubectl_cnifix.model.intents import Intent, NoFix, SetApiAddress, SetPodNetwork, UseNodeAddress
+from kubectl_cnifix.model.objects import Obj, Ref, dig
+from kubectl_cnifix.model.text import command
+from kubectl_cnifix.model.workload import Workload
+
+OPERATOR = "tigera-operator"
+
+
+class OperatedCalico(Calico):
+    api_clients = (*Calico.api_clients, OPERATOR)
+
+    @classmethod
+    def is_agent(cls, workload: Workload) -> bool:
+        owners = workload.obj["metadata"].get("ownerReferences", ())
+        owned = any(owner.get("kind") == "Installation" for owner in owners)
+        return super().is_agent(workload) and (
+            owned or (workload.implied and workload.ref.namespace == "calico-system")
+        )
+
+    @cached_property
+    def operator(self) -> Workload | None:
+        return next((each for each in self.snapshot.workloads if OPERATOR in each.containers), None)
+
+    @property
+    def installation(self) -> Obj:
+        return self.snapshot.objects.get(Ref("Installation", "", "default"), {})
+
+    @property
+    def namespace(self) -> str:
+        return self.operator.ref.namespace if self.operator else OPERATOR
+
+    @cached_property
+    def workloads(self) -> list[Workload]:
+        return [*super().workloads, *filter(None, [self.operator])]
+
+    @property
+    def endpoint_config_map(self) -> Ref:
+        return Ref("ConfigMap", self.namespace, ENDPOINT_CONFIG_MAP)
+
+    def wanted(self) -> list[Ref]:
+        return list(
+            dict.fromkeys([*super().wanted(), self.endpoint_config_map, Ref("Installation"), Ref("TigeraStatus")])
+        )
+
+    def tags(self) -> dict[str, list[str]]:
+        operator = {OPERATOR: self.tags_of([self.operator], [OPERATOR])} if self.operator else {}
+        return {**(super().tags() if self.agents or not operator else {}), **operator}
+
+    def _network(self, key: str) -> object:
+        return dig(self.installation, "spec", "calicoNetwork", key)
+
+    @property
+    def declared_pools(self) -> tuple[net.Network, ...]:
+        pools = dig(self.installation, "spec", "calicoNetwork", "ipPools", default=())
+        return net.networks(*(pool.get("cidr") for pool in pools))
+
+    @property
+    def pools(self) -> tuple[net.Network, ...]:
+        return (self.existing_pools or self.declared_pools) if self.networks_pods else ()
+
+    @property
+    def networks_pods(self) -> bool:
+        return dig(self.installation, "spec", "cni", "type", default="Calico") == "Calico" and super().networks_pods
+
+    @property
+    def families(self) -> frozenset[int] | None:
+        return frozenset(pool.version for pool in (*self.declared_pools, *self.pools) if self.networks_pods) or None
+
+    def family_faults(self, families: frozenset[int]) -> list[str]:
+        return []
+
+    @property
+    def replaces_kube_proxy(self) -> bool:
+        return self._network("linuxDataplane") == "BPF" or super().replaces_kube_proxy
+
+    @property
+    def has_direct_address(self) -> bool | None:
+        if not self.agents and HOST in self.snapshot.data(self.endpoint_config_map):
+            return True
+        return super().has_direct_address if self.agents or self.snapshot.knows(self.endpoint_config_map) else None
+
+    def settings(self) -> dict[str, str]:
+        nftables = {"calico_dataplane": "nftables"} if self._network("linuxDataplane") == "Nftables" else {}
+        return {**super().settings(), **nftables}
+
+    def edits(self, intent: Intent) -> list[Edit]:
+        if not isinstance(intent, SetApiAddress):
+            raise NoFix(self.advice(intent))
+        keys = address_keys(intent).items()
+        return [edit for key, value in keys for edit in self.set_key(self.endpoint_config_map, key, value)]
+
+    def address_users(self, intent: SetApiAddress) -> list[Workload]:
+        return self.workloads
+
+    def advice(self, intent: Intent) -> str:
+        opening = "The operator would revert a patch."
+        if isinstance(intent, UseNodeAddress):
+            detection = {
+                "kubernetes": "NodeInternalIP",
+                **dict.fromkeys(("firstFound", "interface", "canReach", "cidrs")),
+            }
+            change = json.dumps({"spec": {"calicoNetwork": {f"nodeAddressAutodetectionV{intent.family}": detection}}})
+            return f"{opening} Run: " + command("kubectl patch installation default --type merge -p {}", change)
+        if isinstance(intent, SetPodNetwork):
+            pools = " and ".join(map(str, intent.ranges)) or f"the {net.family_words(intent.families)} pod range"
+            kept = " and ".join(f"nodeAddressAutodetectionV{family}" for family in sorted(intent.families))
+            return f"{opening} In the Installation's spec.calicoNetwork, set ipPools to {pools} and keep only {kept}."
+        change = json.dumps({"spec": {"healthHost": "127.0.0.1"}})
+        return f"{opening} Run: " + command("kubectl patch felixconfiguration default --type merge -p {}", change)
+
+    def helm_values(self, intent: Intent) -> Obj:
+        if isinstance(intent, SetApiAddress) and intent.endpoint:
+            return {"kubernetesServiceEndpoint": {"host": intent.endpoint.host, "port": str(intent.endpoint.port)}}
+        return {}

@@ -1,0 +1,99 @@
+"""Cilium."""
+
+from __future__ import annotations
+
+from kubectl_cnifix.cni.base import Install, is_true
+from kubectl_cnifix.model import net
+from kubectl_cnifix.model.fields import Edit
+from kubectl_cnifix.model.intents import Intent, NoFix, SetApiAddress, SetPodNetwork
+from kubectl_cnifix.model.objects import Obj
+
+_PER_FAMILY = ("enable-ipv{}", "enable-ipv{}-masquerade", "cluster-pool-ipv{}-cidr", "ipv{}-native-routing-cidr")
+
+
+class Cilium(Install):
+    name = "cilium"
+    title = "Cilium"
+    agent_names = ("cilium-agent",)
+    agent_image = "cilium[/-]cilium"
+    helper_names = ("cilium-operator",)
+    api_clients = ("config", "clean-cilium-state", "cilium-agent", "cilium-operator")
+    plugin_types = ("cilium-cni", "cilium")
+    ports = "8472/udp for VXLAN and 4240/tcp for health checks"
+    safe_keys = (
+        *("ipam", "routing-mode", "tunnel", "underlay-protocol", "kube-proxy-replacement", "k8s-api-server-urls"),
+        *("cni-chaining-mode", "enable-ip-masq-agent", "native-routing-cidr"),
+        *(key.format(family) for key in _PER_FAMILY for family in (4, 6)),
+    )
+
+    @property
+    def networks_pods(self) -> bool:
+        return self.config("cni-chaining-mode") in (None, "", "none", "portmap")
+
+    @property
+    def families(self) -> frozenset[int] | None:
+        if self.config("enable-ipv4") is None or not self.networks_pods:
+            return None
+        return frozenset(family for family in (4, 6) if is_true(self.config(f"enable-ipv{family}")))
+
+    @property
+    def pools(self) -> tuple[net.Network, ...]:
+        ranges = (self.config(f"cluster-pool-ipv{family}-cidr") for family in sorted(self.families or ()))
+        return net.networks(*ranges) if self.config("ipam") == "cluster-pool" else ()
+
+    @property
+    def uses_node_pod_cidrs(self) -> bool:
+        return self.networks_pods and self.config("ipam") == "kubernetes"
+
+    @property
+    def replaces_kube_proxy(self) -> bool:
+        return self.config("kube-proxy-replacement") in ("true", "strict")
+
+    @property
+    def has_direct_address(self) -> bool | None:
+        return bool(self.config("k8s-api-server-urls")) or super().has_direct_address
+
+    def family_faults(self, families: frozenset[int]) -> list[str]:
+        if self.families is None:
+            return []
+        if self.config("routing-mode") == "native" or self.config("tunnel") == "disabled":
+            # Cloud IPAM modes find the IPv4 range themselves.
+            own_ranges = self.config("ipam") in ("cluster-pool", "kubernetes")
+            return [
+                f"Native routing masquerades IPv{family}, but ipv{family}-native-routing-cidr is not set."
+                for family in sorted(self.families)
+                if own_ranges
+                and is_true(self.config(f"enable-ipv{family}-masquerade"))
+                and not is_true(self.config("enable-ip-masq-agent"))
+                and not (self.config(f"ipv{family}-native-routing-cidr") or self.config("native-routing-cidr"))
+            ]
+        nodes = self.snapshot.nodes.values()
+        ipv6_hosts = bool(nodes) and all(node.families == {6} for node in nodes)
+        if ipv6_hosts and self.config("underlay-protocol") not in ("ipv6", "auto"):
+            return ["The tunnel runs over IPv4, and no node has an IPv4 address."]
+        return []
+
+    def edits(self, intent: Intent) -> list[Edit]:
+        if not isinstance(intent, SetApiAddress):
+            raise NoFix(self.advice(intent))
+        if self.config("k8s-api-server-urls"):
+            raise NoFix("Cilium takes its API addresses from k8s.apiServerURLs. Change that Helm value.")
+        return self.address_env_everywhere(intent)
+
+    def advice(self, intent: Intent) -> str:
+        if not isinstance(intent, SetPodNetwork):
+            return "Name the interface in the Helm value `devices`."
+        switches = " and ".join(f"ipv{each}.enabled={str(each in intent.families).lower()}" for each in (4, 6))
+        tunnel = (
+            "" if 4 in intent.families else " To tunnel over IPv6, set underlayProtocol=ipv6 (Cilium 1.18 or later)."
+        )
+        return (
+            f"Set the Helm values {switches}.{tunnel} Native routing needs ipv4NativeRoutingCIDR or "
+            "ipv6NativeRoutingCIDR, and a network that routes pod addresses. Without that network the agents turn "
+            "green while traffic between nodes is lost, so apply leaves this to you."
+        )
+
+    def helm_values(self, intent: Intent) -> Obj:
+        if isinstance(intent, SetApiAddress) and intent.endpoint:
+            return {"k8sServiceHost": intent.endpoint.host, "k8sServicePort": str(intent.endpoint.port)}
+        return {}

@@ -1,0 +1,56 @@
+"""kube-router."""
+
+from __future__ import annotations
+
+from kubectl_cnifix.cni.base import Install
+from kubectl_cnifix.model.fields import Edit
+from kubectl_cnifix.model.intents import Intent, NoFix, SetApiAddress, SetPodNetwork
+from kubectl_cnifix.model.workload import flag
+
+
+class KubeRouter(Install):
+    name = "kube-router"
+    title = "kube-router"
+    agent_names = ("kube-router",)
+    agent_image = "kube-router"
+    api_clients = ("kube-router",)
+    ports = "179/tcp for BGP and IP protocol 4 for IPIP"
+    safe_flags = ("run-router", "run-service-proxy", "enable-cni", "enable-ipv4", "enable-ipv6", "kubeconfig", "master")
+
+    def _enabled(self, name: str) -> bool:
+        return flag(self.container, name) != "false"
+
+    @property
+    def networks_pods(self) -> bool:
+        return self._enabled("run-router") and self._enabled("enable-cni")
+
+    @property
+    def uses_node_pod_cidrs(self) -> bool:
+        return self.networks_pods
+
+    @property
+    def replaces_kube_proxy(self) -> bool:
+        return self._enabled("run-service-proxy")
+
+    @property
+    def _own_address_flag(self) -> str | None:
+        return next((name for name in ("master", "kubeconfig") if flag(self.container, name)), None)
+
+    @property
+    def has_direct_address(self) -> bool | None:
+        return bool(self._own_address_flag) or super().has_direct_address
+
+    def edits(self, intent: Intent) -> list[Edit]:
+        if not isinstance(intent, SetApiAddress):
+            raise NoFix(self.advice(intent))
+        if self._own_address_flag:
+            raise NoFix(
+                f"kube-router's --{self._own_address_flag} wins over its environment. Change the address there."
+            )
+        return self.address_env_everywhere(intent)
+
+    def advice(self, intent: Intent) -> str:
+        if isinstance(intent, SetPodNetwork):
+            flags = " ".join(f"--enable-ipv{each}={str(each in intent.families).lower()}" for each in (4, 6))
+            return f"Run kube-router with {flags}."
+        return "kube-router uses the node's InternalIP. Correct the kubelet's --node-ip."

@@ -1,0 +1,16 @@
+"""Multus, which always runs beside another plugin."""
+
+from kubectl_cnifix.cni.base import Install
+
+
+class Multus(Install):
+    name = "multus"
+    title = "Multus"
+    agent_names = ("kube-multus", "kube-rke2-multus")
+    agent_image = "multus-cni|multus"
+    api_clients = ("kube-multus",)
+    plugin_types = ("multus", "multus-shim")
+
+    @property
+    def networks_pods(self) -> bool:
+        return False

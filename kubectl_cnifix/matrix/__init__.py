@@ -1,0 +1,1 @@
+"""The compatibility matrix: loading it, and judging versions against it."""

@@ -1,0 +1,801 @@
+# The compatibility matrix. docs/matrix.md explains each key, and how to add a row.
+# Quote versions: YAML reads a bare 1.30 as 1.3.
+# A source is a URL, or owner/repository@revision:path on GitHub.
+format: 1
+updated: "2026-12-25"
+
+kubernetes:
+  - {release: "1.19", eol: "2021-10-28", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.20", eol: "2022-02-28", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.21", eol: "2022-06-28", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.22", eol: "2022-10-28", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.23", eol: "2023-02-28", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.24", eol: "2023-07-28", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.25", eol: "2023-10-27", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.26", eol: "2024-02-28", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.27", eol: "2024-06-28", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.28", eol: "2024-10-28", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.29", eol: "2025-02-28", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.30", eol: "2025-07-15", source: "https://www.kubernetes.io/releases/1.30/"}
+  - {release: "1.31", eol: "2025-11-11", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.32", eol: "2026-02-28", source: "endoflife-date/endoflife.date@a70eca337600:products/kubernetes.md", evidence: secondary}
+  - {release: "1.33", eol: "2026-06-28", source: "https://kubernetes.io/releases/1.33/"}
+  - {release: "1.34", eol: "2026-10-27", source: "https://kubernetes.io/releases/1.34"}
+  - {release: "1.35", eol: "2027-02-28", source: "https://kubernetes.io/releases/1.35/"}
+  - {release: "1.36", eol: "2027-06-28", source: "https://kubernetes.io/de/releases/1.36/"}
+  - {release: "1.37", eol: "2027-10-28", source: "https://kubernetes.io/releases/1.37/"}
+  - {release: "1.38", eol: "2028-02-28", source: "https://kubernetes.io/releases/1.38/", note: "From one page, which was still a draft."}
+
+# How many minors a component may be newer or older than another.
+skew:
+  - {component: kube-apiserver, against: kube-apiserver, newer: 1, older: 1,
+     source: "kubernetes/website@01bc09751ea9:content/en/releases/version-skew-policy.md"}
+  - {component: kubelet, against: kube-apiserver, versions: ">=1.25", newer: 0, older: 3,
+     source: "kubernetes/website@01bc09751ea9:content/en/releases/version-skew-policy.md"}
+  - {component: kubelet, against: kube-apiserver, versions: "<1.25", newer: 0, older: 2,
+     source: "kubernetes/website@01bc09751ea9:content/en/releases/version-skew-policy.md"}
+  - {component: kube-proxy, against: kube-apiserver, versions: ">=1.25", newer: 0, older: 3,
+     source: "kubernetes/website@01bc09751ea9:content/en/releases/version-skew-policy.md"}
+  - {component: kube-proxy, against: kube-apiserver, versions: "<1.25", newer: 0, older: 2,
+     source: "kubernetes/website@01bc09751ea9:content/en/releases/version-skew-policy.md"}
+  - {component: kube-proxy, against: kubelet, versions: ">=1.25", newer: 3, older: 3,
+     source: "kubernetes/website@01bc09751ea9:content/en/releases/version-skew-policy.md"}
+  - {component: kube-proxy, against: kubelet, versions: "<1.25", newer: 2, older: 2,
+     source: "kubernetes/website@01bc09751ea9:content/en/releases/version-skew-policy.md"}
+
+components:
+  calico:
+    title: Calico
+    releases:
+      - {release: "3.20", tested: "1.19-1.21", floor: "1.16",
+         source: "projectcalico/calico@v3.20.6:getting-started/kubernetes/requirements.md"}
+      - {release: "3.21", tested: "1.20-1.22", floor: "1.16",
+         source: "projectcalico/calico@v3.21.6:calico/getting-started/kubernetes/requirements.md"}
+      - {release: "3.22", tested: "1.21-1.23", floor: "1.16",
+         source: "projectcalico/calico@v3.22.5:calico/getting-started/kubernetes/requirements.md"}
+      - {release: "3.23", tested: "1.21-1.23", floor: "1.16",
+         source: "projectcalico/calico@v3.23.5:calico/getting-started/kubernetes/requirements.md"}
+      - {release: "3.24", tested: "1.22-1.25", floor: "1.16",
+         source: "tigera/docs@7ead2e14617f:calico_versioned_docs/version-3.24/getting-started/kubernetes/requirements.mdx"}
+      - {release: "3.25", tested: "1.23-1.28", floor: "1.16",
+         source: "tigera/docs@42cf76dc31bd:calico_versioned_docs/version-3.25/getting-started/kubernetes/requirements.mdx"}
+      - {release: "3.26", tested: "1.24-1.28", floor: "1.21",
+         source: "tigera/docs@16d9d44cfb7b:calico_versioned_docs/version-3.26/getting-started/kubernetes/requirements.mdx"}
+      - {release: "3.27", tested: "1.27-1.29", floor: "1.21",
+         source: "tigera/docs@16d9d44cfb7b:calico_versioned_docs/version-3.27/getting-started/kubernetes/requirements.mdx"}
+      - {release: "3.28", tested: "1.27-1.30", floor: "1.21",
+         source: "tigera/docs@16d9d44cfb7b:calico_versioned_docs/version-3.28/getting-started/kubernetes/requirements.mdx"}
+      - {release: "3.29", tested: "1.29-1.32", floor: "1.21",
+         source: "tigera/docs@f2a2762432b5:calico_versioned_docs/version-3.29/_includes/partials/_system-requirements.mdx"}
+      - {release: "3.30", tested: "1.31-1.35", floor: "1.21",
+         source: "tigera/docs@f2a2762432b5:calico_versioned_docs/version-3.30/_includes/partials/_system-requirements.mdx"}
+      - {release: "3.31", tested: "1.32-1.35", floor: "1.21",
+         source: "tigera/docs@f2a2762432b5:calico_versioned_docs/version-3.31/_includes/partials/_system-requirements.mdx"}
+      - {release: "3.32", tested: "1.34-1.36", floor: "1.21",
+         source: "tigera/docs@f2a2762432b5:calico_versioned_docs/version-3.32/_includes/partials/_system-requirements.mdx"}
+      - {release: "3.33", install_floor: "1.32", note: "Its tested list has not been seen.",
+         source: "https://github.com/projectcalico/calico/pull/13599"}
+
+  tigera-operator:
+    title: Tigera operator
+    follows: calico
+    note: >-
+      Judged by the Calico release it installs.
+    releases:
+      - {release: "1.20", ships: "3.20",
+         source: "tigera/operator@v1.20.9:config/calico_versions.yml"}
+      - {release: "1.21", ships: "3.20",
+         source: "tigera/operator@v1.21.4:config/calico_versions.yml"}
+      - {release: "1.22", ships: "3.20",
+         source: "tigera/operator@v1.22.7:config/calico_versions.yml"}
+      - {release: "1.23", ships: "3.21",
+         source: "tigera/operator@v1.23.8:config/calico_versions.yml"}
+      - {release: "1.24", ships: "3.21",
+         source: "tigera/operator@v1.24.5:config/calico_versions.yml"}
+      - {release: "1.25", ships: "3.22",
+         source: "tigera/operator@v1.25.13:config/calico_versions.yml"}
+      - {release: "1.26", ships: "3.22",
+         source: "tigera/operator@v1.26.3:config/calico_versions.yml"}
+      - {release: "1.27", ships: "3.23",
+         source: "tigera/operator@v1.27.17:config/calico_versions.yml"}
+      - {release: "1.28", ships: "3.24",
+         source: "tigera/operator@v1.28.15:config/calico_versions.yml"}
+      - {release: "1.29", ships: "3.25",
+         source: "tigera/operator@v1.29.8:config/calico_versions.yml"}
+      - {release: "1.30", ships: "3.26",
+         source: "tigera/operator@v1.30.11:config/calico_versions.yml"}
+      - {release: "1.31", ships: "3.26",
+         source: "tigera/operator@v1.31.2:config/calico_versions.yml"}
+      - {release: "1.32", patches: "<1.32.3", ships: "3.26",
+         source: "tigera/operator@v1.32.13:config/calico_versions.yml"}
+      - {release: "1.32", patches: ">=1.32.3", ships: "3.27",
+         source: "tigera/operator@v1.32.13:config/calico_versions.yml"}
+      - {release: "1.33", ships: "3.27",
+         source: "tigera/operator@v1.33.0:config/calico_versions.yml"}
+      - {release: "1.34", ships: "3.28",
+         source: "tigera/operator@v1.34.14:config/calico_versions.yml"}
+      - {release: "1.35", ships: "3.28",
+         source: "tigera/operator@v1.35.3:config/calico_versions.yml"}
+      - {release: "1.36", ships: "3.29",
+         source: "tigera/operator@v1.36.16:config/calico_versions.yml"}
+      - {release: "1.37", ships: "3.29",
+         source: "tigera/operator@v1.37.2:config/calico_versions.yml"}
+      - {release: "1.38", ships: "3.30",
+         source: "tigera/operator@v1.38.16:config/calico_versions.yml"}
+      - {release: "1.39", ships: "3.30",
+         source: "tigera/operator@v1.39.3:config/calico_versions.yml"}
+      - {release: "1.40", ships: "3.31",
+         source: "tigera/operator@v1.40.15:config/calico_versions.yml"}
+      - {release: "1.41", patches: ">=1.41.1", ships: "3.31",
+         source: "tigera/operator@v1.41.1:config/calico_versions.yml"}
+      - {release: "1.42", ships: "3.32",
+         source: "tigera/operator@v1.42.4:config/calico_versions.yml"}
+      - {release: "1.43", ships: "3.32",
+         source: "tigera/operator@v1.43.0:config/calico_versions.yml"}
+      - {release: "1.44", ships: "3.33",
+         source: "tigera/operator@b0c1cc5c6c61:config/calico_versions.yml"}
+
+  canal:
+    title: Canal
+    follows: calico
+    note: >-
+      Numbered and judged as Calico. Vendor builds may carry another Flannel.
+    releases:
+      - {release: "3.24", ships: "3.24", note: "With Flannel 0.15.1.",
+         source: "projectcalico/calico@v3.24.6:manifests/canal.yaml"}
+      - {release: "3.25", ships: "3.25", note: "With Flannel 0.16.3.",
+         source: "projectcalico/calico@v3.25.2:manifests/canal.yaml"}
+      - {release: "3.26", ships: "3.26", note: "With Flannel 0.21.3.",
+         source: "projectcalico/calico@v3.26.5:manifests/canal.yaml"}
+      - {release: "3.27", ships: "3.27", note: "With Flannel 0.21.3.",
+         source: "projectcalico/calico@v3.27.5:manifests/canal.yaml"}
+      - {release: "3.28", ships: "3.28", note: "With Flannel 0.24.3.",
+         source: "projectcalico/calico@v3.28.5:manifests/canal.yaml"}
+      - {release: "3.29", ships: "3.29", note: "With Flannel 0.24.4.",
+         source: "projectcalico/calico@v3.29.7:manifests/canal.yaml"}
+      - {release: "3.30", ships: "3.30", note: "With Flannel 0.24.4.",
+         source: "projectcalico/calico@v3.30.7:manifests/canal.yaml"}
+      - {release: "3.31", ships: "3.31", note: "With Flannel 0.24.4.",
+         source: "projectcalico/calico@v3.31.7:manifests/canal.yaml"}
+      - {release: "3.32", ships: "3.32", note: "With Flannel 0.24.4.",
+         source: "projectcalico/calico@v3.32.1:manifests/canal.yaml"}
+
+  flannel:
+    title: Flannel
+    note: >-
+      Flannel has no Kubernetes ceiling. If its pods wait with "services have not yet been read at least once",
+      no other Flannel will help: a kubelet of 1.31 or later is talking to an API server of 1.30 or older, or to
+      yurthub 1.6. Run `kubectl cnifix explain kubelet-services-unsynced`.
+    releases:
+      - {release: "0.11", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.12", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.13", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.14", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.15", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.16", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.17", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.18", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.19", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.20", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.21", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.22", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.23", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.24", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.25", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.26", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.27", any_kubernetes: true,
+         source: "flannel-io/flannel@v0.28.9:Documentation/kubernetes.md"}
+      - {release: "0.28", install_floor: "1.17",
+         source: "flannel-io/flannel@v0.28.9:README.md"}
+
+  flannel-cni-plugin:
+    title: flannel-cni-plugin
+    note: >-
+      Upstream states nothing about Kubernetes versions. Use the one that your Flannel manifest names.
+    releases:
+      - {release: "1.0", evidence: derived, note: "In the manifests of Flannel 0.15 to 0.17.",
+         source: "flannel-io/cni-plugin@092e6d26e43c:README.md"}
+      - {release: "1.1", evidence: derived, note: "In the manifests of Flannel 0.18 to 0.22.",
+         source: "flannel-io/cni-plugin@092e6d26e43c:README.md"}
+      - {release: "1.2", evidence: derived, note: "In the manifests of Flannel 0.22 to 0.24.",
+         source: "flannel-io/cni-plugin@092e6d26e43c:README.md"}
+      - {release: "1.4", evidence: derived, note: "In the manifests of Flannel 0.24 to 0.25.",
+         source: "flannel-io/cni-plugin@092e6d26e43c:README.md"}
+      - {release: "1.5", evidence: derived, note: "In the manifests of Flannel 0.25 to 0.26.",
+         source: "flannel-io/cni-plugin@092e6d26e43c:README.md"}
+      - {release: "1.6", evidence: derived, note: "In the manifests of Flannel 0.26.",
+         source: "flannel-io/cni-plugin@092e6d26e43c:README.md"}
+      - {release: "1.7", evidence: derived, note: "In the manifests of Flannel 0.27.",
+         source: "flannel-io/cni-plugin@092e6d26e43c:README.md"}
+      - {release: "1.8", evidence: derived, note: "In the manifests of Flannel 0.27 to 0.28.",
+         source: "flannel-io/cni-plugin@092e6d26e43c:README.md"}
+      - {release: "1.9", evidence: derived, note: "In the manifests of Flannel 0.28.",
+         source: "flannel-io/cni-plugin@092e6d26e43c:README.md"}
+
+  cilium:
+    title: Cilium
+    releases:
+      - {release: "1.12", tested: "1.16-1.24", evidence: secondary,
+         source: "skeptic-ai/k8mpatible@a1e8bc2f179d:docs/compatibility-research-2026-10-20.md"}
+      - {release: "1.13", tested: "1.16-1.26", evidence: secondary,
+         source: "skeptic-ai/k8mpatible@a1e8bc2f179d:docs/compatibility-research-2026-10-20.md"}
+      - {release: "1.14", tested: "1.19-1.27", evidence: secondary,
+         source: "skeptic-ai/k8mpatible@a1e8bc2f179d:docs/compatibility-research-2026-10-20.md"}
+      - {release: "1.15", tested: "1.26-1.29", evidence: secondary,
+         source: "skeptic-ai/k8mpatible@a1e8bc2f179d:docs/compatibility-research-2026-10-20.md"}
+      - {release: "1.16", tested: "1.27-1.30", evidence: secondary,
+         source: "skeptic-ai/k8mpatible@a1e8bc2f179d:docs/compatibility-research-2026-10-20.md"}
+      - {release: "1.17", tested: "1.29-1.32", evidence: secondary,
+         source: "skeptic-ai/k8mpatible@a1e8bc2f179d:docs/compatibility-research-2026-10-20.md"}
+      - {release: "1.18", tested: "1.30-1.33",
+         source: "https://raw.githubusercontent.com/cilium/cilium/v1.18.14/Documentation/network/kubernetes/compatibility.rst"}
+      - {release: "1.19", tested: "1.32-1.35", evidence: secondary, note: "Some quote 1.31-1.34.",
+         source: "https://contextqmd.com/libraries/cilium/versions/1.19.3/pages/Documentation/network/kubernetes/compatibility"}
+      - {release: "1.20", tested: "1.33-1.36", evidence: secondary,
+         source: "https://docs.cilium.io/en/stable/network/kubernetes/compatibility/"}
+
+  antrea:
+    title: Antrea
+    releases:
+      - {release: "1.0", floor: "1.16",
+         source: "antrea-io/antrea@v1.0.3:README.md"}
+      - {release: "1.1", floor: "1.16",
+         source: "antrea-io/antrea@v1.1.2:README.md"}
+      - {release: "1.2", floor: "1.16",
+         source: "antrea-io/antrea@v1.2.4:README.md"}
+      - {release: "1.3", floor: "1.16",
+         source: "antrea-io/antrea@v1.3.0:README.md"}
+      - {release: "1.4", floor: "1.16",
+         source: "antrea-io/antrea@v1.4.0:README.md"}
+      - {release: "1.5", floor: "1.16",
+         source: "antrea-io/antrea@v1.5.3:README.md"}
+      - {release: "1.6", floor: "1.16",
+         source: "antrea-io/antrea@v1.6.1:README.md"}
+      - {release: "1.7", floor: "1.16",
+         source: "antrea-io/antrea@v1.7.3:README.md"}
+      - {release: "1.8", floor: "1.16",
+         source: "antrea-io/antrea@v1.8.1:README.md"}
+      - {release: "1.9", floor: "1.16",
+         source: "antrea-io/antrea@v1.9.1:README.md"}
+      - {release: "1.10", floor: "1.16",
+         source: "antrea-io/antrea@v1.10.1:README.md"}
+      - {release: "1.11", floor: "1.16",
+         source: "antrea-io/antrea@v1.11.4:README.md"}
+      - {release: "1.12", floor: "1.16",
+         source: "antrea-io/antrea@v1.12.3:README.md"}
+      - {release: "1.13", floor: "1.16",
+         source: "antrea-io/antrea@v1.13.4:README.md"}
+      - {release: "1.14", floor: "1.16",
+         source: "antrea-io/antrea@v1.14.3:README.md"}
+      - {release: "1.15", floor: "1.16",
+         source: "antrea-io/antrea@v1.15.2:README.md"}
+      - {release: "2.0", floor: "1.19",
+         source: "antrea-io/antrea@v2.0.1:README.md"}
+      - {release: "2.1", floor: "1.19",
+         source: "antrea-io/antrea@v2.1.2:README.md"}
+      - {release: "2.2", floor: "1.19",
+         source: "antrea-io/antrea@v2.2.2:README.md"}
+      - {release: "2.3", floor: "1.19",
+         source: "antrea-io/antrea@v2.3.2:README.md"}
+      - {release: "2.4", floor: "1.19",
+         source: "antrea-io/antrea@v2.4.5:README.md"}
+      - {release: "2.5", floor: "1.23",
+         source: "antrea-io/antrea@v2.5.3:README.md"}
+      - {release: "2.6", floor: "1.23",
+         source: "antrea-io/antrea@v2.6.3:README.md"}
+      - {release: "2.7", floor: "1.23",
+         source: "antrea-io/antrea@v2.7.0:README.md"}
+
+  kube-router:
+    title: kube-router
+    note: >-
+      Upstream states nothing about Kubernetes versions, and fixes only its newest minor.
+    releases:
+      - {release: "1.1", evidence: derived, note: "Built with client-go for 1.18.",
+         source: "cloudnativelabs/kube-router@v1.1.1:go.mod"}
+      - {release: "1.2", evidence: derived, note: "Built with client-go for 1.20.",
+         source: "cloudnativelabs/kube-router@v1.2.3:go.mod"}
+      - {release: "1.3", evidence: derived, note: "Built with client-go for 1.21.",
+         source: "cloudnativelabs/kube-router@v1.3.2:go.mod"}
+      - {release: "1.4", evidence: derived, note: "Built with client-go for 1.22.",
+         source: "cloudnativelabs/kube-router@v1.4.0:go.mod"}
+      - {release: "1.5", evidence: derived, note: "Built with client-go for 1.23.",
+         source: "cloudnativelabs/kube-router@v1.5.4:go.mod"}
+      - {release: "1.6", evidence: derived, note: "Built with client-go for 1.25.",
+         source: "cloudnativelabs/kube-router@v1.6.1:go.mod"}
+      - {release: "2.0", evidence: derived, note: "Built with client-go for 1.28.",
+         source: "cloudnativelabs/kube-router@v2.0.1:go.mod"}
+      - {release: "2.1", evidence: derived, note: "Built with client-go for 1.29.",
+         source: "cloudnativelabs/kube-router@v2.1.3:go.mod"}
+      - {release: "2.2", evidence: derived, note: "Built with client-go for 1.30.",
+         source: "cloudnativelabs/kube-router@v2.2.2:go.mod"}
+      - {release: "2.3", evidence: derived, note: "Built with client-go for 1.31.",
+         source: "cloudnativelabs/kube-router@v2.3.0:go.mod"}
+      - {release: "2.4", evidence: derived, note: "Built with client-go for 1.31.",
+         source: "cloudnativelabs/kube-router@v2.4.1:go.mod"}
+      - {release: "2.5", evidence: derived, note: "Built with client-go for 1.31.",
+         source: "cloudnativelabs/kube-router@v2.5.0:go.mod"}
+      - {release: "2.6", evidence: derived, note: "Built with client-go for 1.34.",
+         source: "cloudnativelabs/kube-router@v2.6.3:go.mod"}
+      - {release: "2.7", evidence: derived, note: "Built with client-go for 1.34.",
+         source: "cloudnativelabs/kube-router@v2.7.1:go.mod"}
+      - {release: "2.8", evidence: derived, note: "Built with client-go for 1.34.",
+         source: "cloudnativelabs/kube-router@v2.8.1:go.mod"}
+      - {release: "2.9", evidence: derived, note: "Built with client-go for 1.34.",
+         source: "cloudnativelabs/kube-router@v2.9.0:go.mod"}
+      - {release: "2.10", evidence: derived, note: "Built with client-go for 1.36.",
+         source: "cloudnativelabs/kube-router@v2.10.0:go.mod"}
+      - {release: "2.11", evidence: derived, note: "Built with client-go for 1.36.",
+         source: "cloudnativelabs/kube-router@v2.11.1:go.mod"}
+
+  kube-ovn:
+    title: Kube-OVN
+    releases:
+      - {release: "1.9", floor: "1.16",
+         source: "kubeovn/kube-ovn@v1.9.41:docs/install.md"}
+      - {release: "1.10", floor: "1.16", ceiling: "1.23",
+         source: "kubeovn/docs@6b8346ae924f:docs/start/prepare.en.md"}
+      - {release: "1.11", floor: "1.16",
+         source: "kubeovn/docs@85ae722b5aec:docs/start/prepare.en.md"}
+      - {release: "1.12", floor: "1.23",
+         source: "kubeovn/docs@5295c52c3489:docs/start/prepare.en.md"}
+      - {release: "1.13", floor: "1.23",
+         source: "kubeovn/docs@09c730df0760:docs/start/prepare.en.md"}
+      - {release: "1.14", floor: "1.29",
+         source: "kubeovn/docs@72c4d2c14669:docs/start/prepare.en.md"}
+      - {release: "1.15", floor: "1.29",
+         source: "kubeovn/docs@568ef752782d:docs/start/prepare.en.md"}
+      - {release: "1.16", floor: "1.29",
+         source: "kubeovn/docs@9ed4187edaa6:docs/start/prepare.en.md"}
+
+  weave-net:
+    title: Weave Net
+    note: >-
+      The project is archived. Its stated floor, Kubernetes 1.4, says nothing about current releases.
+    releases:
+      - {release: "2.8", eol: "2024-06-20",
+         source: ["weaveworks/weave@v2.8.1:site/kubernetes/kube-addon.md", "https://github.com/weaveworks/weave/issues/2388"]}
+
+  weave-net-rajch-fork:
+    title: Weave Net (rajch fork)
+    note: >-
+      The fork publishes no list of tested Kubernetes versions.
+    releases:
+      - {release: "2.8", evidence: derived,
+         source: "rajch/weave@v2.8.10:README.md"}
+      - {release: "2.9",
+         source: "rajch/weave@v2.9.0:reweave/CHANGELOG.md"}
+
+  aws-vpc-cni:
+    title: AWS VPC CNI
+    note: >-
+      Upstream advises its newest release on every Kubernetes version.
+    recommended:
+      - {kubernetes: "1.23", at_least: "1.8.0", source: "aws/amazon-vpc-cni-k8s@01485116da1d:README.md"}
+      - {kubernetes: "1.24", at_least: "1.9.3", source: "aws/amazon-vpc-cni-k8s@19df5694696d:README.md"}
+      - {kubernetes: "1.25", at_least: "1.11.4", source: "aws/amazon-vpc-cni-k8s@19df5694696d:README.md"}
+      - {kubernetes: "1.26", at_least: "1.12.0", source: "aws/amazon-vpc-cni-k8s@19df5694696d:README.md"}
+      - {kubernetes: "1.27", at_least: "1.12.5", source: "aws/amazon-vpc-cni-k8s@19df5694696d:README.md"}
+      - {kubernetes: "1.28", at_least: "1.13.4", source: "aws/amazon-vpc-cni-k8s@b52188387f2e:README.md"}
+      - {kubernetes: "1.29", at_least: "1.14.1", source: "aws/amazon-vpc-cni-k8s@b52188387f2e:README.md"}
+      - {kubernetes: "1.30", at_least: "1.16.0", source: "aws/amazon-vpc-cni-k8s@b52188387f2e:README.md"}
+      - {kubernetes: "1.31", at_least: "1.16.4", source: "aws/amazon-vpc-cni-k8s@b52188387f2e:README.md"}
+      - {kubernetes: "1.32", at_least: "1.17.1", source: "aws/amazon-vpc-cni-k8s@b52188387f2e:README.md"}
+      - {kubernetes: "1.33", at_least: "1.17.1", source: "aws/amazon-vpc-cni-k8s@b52188387f2e:README.md"}
+
+  multus:
+    title: Multus
+    note: >-
+      From 3.9 upstream names no versions; it supports the Kubernetes minors that are still maintained.
+    releases:
+      - {release: "3.7", advised_floor: "1.16",
+         source: "k8snetworkplumbingwg/multus-cni@v3.7.2:docs/quickstart.md"}
+      - {release: "3.9",
+         source: "k8snetworkplumbingwg/multus-cni@v3.9.3:docs/quickstart.md"}
+      - {release: "4.0",
+         source: "k8snetworkplumbingwg/multus-cni@v4.0.2:docs/quickstart.md"}
+      - {release: "4.1",
+         source: "k8snetworkplumbingwg/multus-cni@v4.1.4:docs/quickstart.md"}
+      - {release: "4.2",
+         source: "k8snetworkplumbingwg/multus-cni@v4.2.4:docs/quickstart.md"}
+      - {release: "4.3",
+         source: "k8snetworkplumbingwg/multus-cni@v4.3.0:docs/quickstart.md"}
+
+  openyurt:
+    title: OpenYurt
+    note: >-
+      What counts is the yurthub on each node. From 1.7 it is a systemd service, which the API cannot see.
+    releases:
+      - {release: "1.0", ceiling: "1.22",
+         source: "openyurtio/openyurt@v1.0.2:README.md"}
+      - {release: "1.1", ceiling: "1.23",
+         source: "openyurtio/openyurt@v1.1.1:README.md"}
+      - {release: "1.2", ceiling: "1.23",
+         source: "openyurtio/openyurt@v1.2.2:README.md"}
+      - {release: "1.3", ceiling: "1.23",
+         source: "openyurtio/openyurt@v1.3.4:README.md"}
+      - {release: "1.4", ceiling: "1.23",
+         source: "openyurtio/openyurt@v1.4.4:README.md"}
+      - {release: "1.5", verified_to: "1.28",
+         source: "openyurtio/openyurt@v1.5.1:README.md"}
+      - {release: "1.6", verified_to: "1.30",
+         source: "openyurtio/openyurt@v1.6.1:README.md"}
+      - {release: "1.7", verified_to: "1.34",
+         source: "openyurtio/openyurt@v1.7.0:README.md"}
+
+  kubeedge:
+    title: KubeEdge
+    note: >-
+      Outside these ranges upstream expects features to differ, not failure.
+    releases:
+      - {release: "1.12", supported: "1.20-1.22",
+         source: "kubeedge/kubeedge@v1.18.3:README.md"}
+      - {release: "1.13", supported: "1.21-1.23",
+         source: "kubeedge/kubeedge@v1.18.3:README.md"}
+      - {release: "1.14", supported: "1.22-1.24",
+         source: "kubeedge/kubeedge@v1.18.3:README.md"}
+      - {release: "1.15", supported: "1.24-1.26",
+         source: "kubeedge/kubeedge@v1.18.3:README.md"}
+      - {release: "1.16", supported: "1.25-1.27",
+         source: "kubeedge/kubeedge@v1.18.3:README.md"}
+      - {release: "1.17", supported: "1.26-1.28",
+         source: "kubeedge/kubeedge@v1.18.3:README.md"}
+      - {release: "1.18", supported: "1.27-1.29",
+         source: "kubeedge/kubeedge@v1.20.0:README.md"}
+      - {release: "1.19", supported: "1.27-1.29",
+         source: "kubeedge/kubeedge@v1.23.1:README.md"}
+      - {release: "1.20", supported: "1.28-1.30",
+         source: "kubeedge/kubeedge@v1.23.1:README.md"}
+      - {release: "1.21", supported: "1.28-1.30",
+         source: "kubeedge/kubeedge@v1.23.1:README.md"}
+      - {release: "1.22", supported: "1.29-1.31",
+         source: "kubeedge/kubeedge@v1.23.1:README.md"}
+      - {release: "1.23", supported: "1.30-1.32",
+         source: "kubeedge/kubeedge@v1.23.1:README.md"}
+
+  containerd:
+    title: containerd
+    note: >-
+      Upstream recommends, for each Kubernetes minor, the oldest patch of a few containerd lines.
+    releases:
+      - {release: "1.5", eol: "2023-02-28", source: "containerd/containerd@301026e58c61:RELEASES.md"}
+      - {release: "1.6", eol: "2025-08-23", source: "containerd/containerd@301026e58c61:RELEASES.md"}
+      - {release: "1.7", eol: "2026-09", source: "containerd/containerd@301026e58c61:RELEASES.md"}
+      - {release: "2.0", eol: "2027-03", source: "containerd/containerd@301026e58c61:RELEASES.md"}
+      - {release: "2.1", eol: "2026-07-03", source: "containerd/containerd@301026e58c61:RELEASES.md"}
+      - {release: "2.2", eol: "2026-11-06", source: "containerd/containerd@301026e58c61:RELEASES.md"}
+      - {release: "2.3", eol: "2028-04-30", source: "containerd/containerd@301026e58c61:RELEASES.md"}
+    recommended:
+      - {kubernetes: "1.20", lines: ["1.5.0"],
+         source: "containerd/containerd@d66afd211639:RELEASES.md"}
+      - {kubernetes: "1.21", lines: ["1.5.0"],
+         source: "containerd/containerd@d66afd211639:RELEASES.md"}
+      - {kubernetes: "1.22", lines: ["1.5.5"],
+         source: "containerd/containerd@d66afd211639:RELEASES.md"}
+      - {kubernetes: "1.23", lines: ["1.6.0", "1.5.8"],
+         source: "containerd/containerd@d66afd211639:RELEASES.md"}
+      - {kubernetes: "1.24", lines: ["1.7.0", "1.6.4"],
+         source: "containerd/containerd@73e9cfd1cea0:RELEASES.md"}
+      - {kubernetes: "1.25", lines: ["1.7.0", "1.6.4"],
+         source: "containerd/containerd@73e9cfd1cea0:RELEASES.md"}
+      - {kubernetes: "1.26", lines: ["1.7.0", "1.6.15"],
+         source: "containerd/containerd@9e2357f33806:RELEASES.md"}
+      - {kubernetes: "1.27", lines: ["1.7.0", "1.6.15"],
+         source: "containerd/containerd@9e2357f33806:RELEASES.md"}
+      - {kubernetes: "1.28", lines: ["1.7.0", "1.6.15"],
+         source: "containerd/containerd@9e2357f33806:RELEASES.md"}
+      - {kubernetes: "1.29", lines: ["1.7.11", "1.6.27"],
+         source: "containerd/containerd@5bbd3ed1b199:RELEASES.md"}
+      - {kubernetes: "1.30", lines: ["2.1.0", "2.0.0", "1.7.13", "1.6.28"],
+         source: "containerd/containerd@e51f9c1773c3:RELEASES.md"}
+      - {kubernetes: "1.31", lines: ["2.1.0", "2.0.0", "1.7.20", "1.6.34"],
+         source: "containerd/containerd@cfe20b58887c:RELEASES.md"}
+      - {kubernetes: "1.32", lines: ["2.1.0", "2.0.1", "1.7.24", "1.6.36"],
+         source: "containerd/containerd@301026e58c61:RELEASES.md"}
+      - {kubernetes: "1.33", lines: ["2.1.0", "2.0.4", "1.7.24", "1.6.36"],
+         source: "containerd/containerd@301026e58c61:RELEASES.md"}
+      - {kubernetes: "1.34", lines: ["2.1.3", "2.0.6", "1.7.28", "1.6.39"],
+         source: "containerd/containerd@301026e58c61:RELEASES.md"}
+      - {kubernetes: "1.35", lines: ["2.2.0", "2.1.5", "1.7.28"],
+         source: "containerd/containerd@301026e58c61:RELEASES.md"}
+      - {kubernetes: "1.36", lines: ["2.3.0", "2.2.0"],
+         source: "containerd/containerd@301026e58c61:RELEASES.md"}
+
+# Every entry under `when` must hold.
+known_bad:
+  - id: kubelet-131-old-apiserver
+    when: {kubelet: ">=1.31", kube-apiserver: "<1.31"}
+    code: kubelet-services-unsynced
+    effect: The API server rejects the kubelet's Service list, so only static pods can start.
+    remedy: Upgrade every API server, or take the kubelet back to 1.30.
+    source:
+      - "https://github.com/kubernetes/kubernetes/pull/123905"
+      - "https://github.com/kubernetes/kubernetes/issues/126746"
+      - "https://github.com/kubernetes/kubernetes/issues/127316"
+      - "https://github.com/kubernetes-sigs/cluster-api/pull/10947"
+  - id: kubelet-131-yurthub-16
+    when: {kubelet: ">=1.31", openyurt: ">=1.6.0,<=1.6.1"}
+    code: kubelet-services-unsynced
+    effect: yurthub rejects the kubelet's Service list, so only static pods can start.
+    remedy: Upgrade yurthub to 1.7.0 or later, or keep the kubelet at 1.30.
+    evidence: derived
+    source:
+      - "https://github.com/openyurtio/openyurt/issues/2379"
+      - "https://github.com/openyurtio/openyurt/issues/2455"
+      - "openyurtio/openyurt@v1.6.0:pkg/yurthub/proxy/multiplexer/multiplexerproxy.go"
+      - "openyurtio/openyurt@v1.6.1:pkg/yurthub/proxy/multiplexer/multiplexerproxy.go"
+      - "openyurtio/openyurt@b49bf191b91c"
+  - id: yurtadm-170-installs-yurthub-161
+    when: {openyurt: "==1.7.0", kubelet: ">=1.31"}
+    condition: the node was joined by yurtadm 1.7.0 with no yurthub installed
+    stage: install
+    effect: yurtadm fetches a yurthub labelled v1.6.1, which may reject the kubelet's Service list.
+    remedy: Put the 1.7.0 yurthub on a node before joining it.
+    evidence: derived
+    source:
+      - "openyurtio/openyurt@v1.7.0:pkg/yurtadm/constants/constants.go"
+      - "openyurtio/openyurt@v1.7.0:pkg/yurtadm/cmd/join/phases/prepare.go"
+      - "openyurtio/openyurt@0d939e478388"
+  - id: containerd-160-163-cni-version
+    when: {containerd: ">=1.6.0,<=1.6.3"}
+    condition: the CNI configuration has no cniVersion, or a newer one than its plugins
+    effect: Pod sandboxes cannot be set up or torn down.
+    remedy: Upgrade containerd to 1.6.4 or later, update the CNI plugins, and set cniVersion.
+    messages: ["incompatible CNI versions", "the version is empty"]
+    source:
+      - "kubernetes/website@0901788f6303:content/en/docs/tasks/administer-cluster/migrating-from-dockershim/troubleshooting-cni-plugin-related-errors.md"
+      - "containerd/containerd@v1.6.4:releases/v1.6.4.toml"
+  - id: containerd-160-164-weave
+    when: {containerd: ">=1.6.0,<=1.6.4", weave-net: "<=2.8.1"}
+    effect: containerd cannot read Weave's reply, so pods never leave ContainerCreating.
+    remedy: Upgrade containerd to 1.6.5 or later.
+    messages: ["failed to find network info for sandbox", "could not parse prevResult"]
+    source:
+      - "https://github.com/containerd/containerd/issues/6921"
+      - "https://github.com/containerd/containerd/issues/6575"
+      - "https://github.com/weaveworks/weave/pull/3946"
+      - "containerd/containerd@v1.6.5:releases/v1.6.5.toml"
+  - id: containerd-201-202-cni-deadlock
+    when: {containerd: ">=2.0.1,<=2.0.2"}
+    condition: it strikes at random, and k3s, RKE2 and Talos builds may be patched
+    effect: containerd can deadlock while loading CNI configuration, leaving the node NotReady.
+    remedy: Upgrade containerd to 2.0.3 or later.
+    messages: ["container runtime is down"]
+    source:
+      - "https://github.com/containerd/containerd/issues/11186"
+      - "https://github.com/containerd/containerd/issues/11275"
+      - "containerd/containerd@06891f899d25"
+      - "https://github.com/k3s-io/k3s/pull/11833"
+  - id: containerd-1x-kubelet-138
+    when: {containerd: "<2.0", kubelet: ">=1.38"}
+    confirmed: false
+    effect: Kubernetes planned to drop containerd 1.x in 1.38; whether it did is not confirmed.
+    remedy: Upgrade to containerd 2.
+    source:
+      - "https://github.com/kubernetes/enhancements/pull/6087"
+      - "https://github.com/kubernetes/kubernetes/pull/136731"
+  - id: flannel-manifest-extensions
+    when: {flannel: "<=0.11.0", kubernetes: ">=1.16"}
+    stage: install
+    effect: Its manifest needs extensions/v1beta1, which Kubernetes 1.16 removed.
+    remedy: Reinstall from a current manifest.
+    evidence: derived
+    source:
+      - "flannel-io/flannel@v0.11.0:Documentation/kube-flannel.yml"
+      - "kubernetes/website@01d82c5662e3:content/en/docs/reference/using-api/deprecation-guide.md"
+  - id: flannel-manifest-rbac-beta
+    when: {flannel: "<0.14.0", kubernetes: ">=1.22"}
+    stage: install
+    effect: Its manifest needs v1beta1 RBAC, which Kubernetes 1.22 removed.
+    remedy: Reinstall from a current manifest.
+    evidence: derived
+    source:
+      - "flannel-io/flannel@v0.13.0:Documentation/kube-flannel.yml"
+      - "flannel-io/flannel@v0.14.0:Documentation/kube-flannel.yml"
+      - "kubernetes/website@01d82c5662e3:content/en/docs/reference/using-api/deprecation-guide.md"
+  - id: flannel-manifest-psp
+    when: {flannel: ">=0.12.0,<0.19.0", kubernetes: ">=1.25", flannel_namespace: "kube-system"}
+    stage: install
+    effect: Its manifest has a PodSecurityPolicy, which Kubernetes 1.25 removed.
+    remedy: Move to the manifest of 0.19.0 or later. It uses another namespace, so delete the old DaemonSet.
+    evidence: derived
+    source:
+      - "flannel-io/flannel@v0.18.1:Documentation/kube-flannel.yml"
+      - "flannel-io/flannel@v0.19.0:Documentation/kube-flannel.yml"
+      - "kubernetes/website@01d82c5662e3:content/en/docs/reference/using-api/deprecation-guide.md"
+  - id: flannel-br-netfilter
+    when: {flannel: ">=0.26.0"}
+    condition: br_netfilter is not loaded on the node
+    code: kernel-module-missing
+    effect: flanneld exits as it starts.
+    remedy: Load br_netfilter now and at boot.
+    source:
+      - "flannel-io/flannel@v0.28.9:README.md"
+      - "flannel-io/flannel@v0.26.0:main.go"
+      - "flannel-io/flannel@e327625e1dc8"
+  - id: flannel-vxlan-recreate-panic
+    when: {flannel: ">=0.27.4,<=0.28.4"}
+    condition: the interface under an IPv4-only VXLAN is deleted and made again
+    effect: flanneld panics.
+    remedy: Upgrade Flannel to 0.28.5 or later.
+    messages: ["index out of range [0] with length 0"]
+    source:
+      - "flannel-io/flannel@4f710684e270"
+      - "flannel-io/flannel@v0.27.4:pkg/backend/vxlan/vxlan_network.go"
+  - id: flannel-0253-windows
+    when: {flannel: "==0.25.3", os: "windows", flannel_backend: "vxlan"}
+    effect: On Windows its check of the interface can never pass.
+    remedy: Upgrade Flannel to 0.25.4 or later.
+    source: "https://github.com/coreos/flannel/releases"
+  - id: flannel-old-image-install-conf
+    when: {flannel: "<0.28.6", flannel_installer: "/opt/bin/install-conf"}
+    effect: The manifest runs a program that this image does not have.
+    remedy: Take the image and the manifest from one release.
+    evidence: derived
+    source:
+      - "flannel-io/flannel@v0.28.6:Documentation/kube-flannel.yml"
+      - "flannel-io/flannel@v0.28.5:images/Dockerfile"
+      - "flannel-io/flannel@v0.28.6:images/Dockerfile"
+  - id: flannel-old-image-readyz
+    when: {flannel: "<0.28.9", flannel_probe: "/readyz"}
+    effect: The manifest probes a path that this image does not serve, so its pods never turn Ready.
+    remedy: Take the image and the manifest from one release.
+    evidence: derived
+    source:
+      - "flannel-io/flannel@v0.28.9:Documentation/kube-flannel.yml"
+      - "flannel-io/flannel@v0.28.8:main.go"
+  - id: calico-endpointslice-beta
+    when: {calico: ">=3.21.3,<3.23.0", kubernetes: ">=1.25"}
+    effect: calico-node needs v1beta1 EndpointSlices, which Kubernetes 1.25 removed, and never turns Ready.
+    remedy: Upgrade Calico to 3.23 or later, best to a release tested on this Kubernetes.
+    messages: ["Unable to list K8s EndpointSlice resources"]
+    evidence: derived
+    source:
+      - "projectcalico/calico@v3.22.5:libcalico-go/lib/backend/k8s/resources/kubeendpointslice.go"
+      - "projectcalico/calico@v3.23.0:libcalico-go/lib/backend/k8s/resources/kubeendpointslice.go"
+      - "https://github.com/kubernetes/minikube/issues/15173"
+      - "kubernetes/website@01d82c5662e3:content/en/docs/reference/using-api/deprecation-guide.md"
+  - id: calico-manifest-pdb-beta
+    when: {calico: ">=3.20.0,<3.23.0", kubernetes: ">=1.25"}
+    stage: install
+    effect: Its manifest needs policy/v1beta1, which Kubernetes 1.25 removed.
+    remedy: Upgrade Calico to 3.23 or later.
+    evidence: derived
+    source:
+      - "projectcalico/calico@v3.22.5:calico/_includes/charts/calico/templates/calico-kube-controllers.yaml"
+      - "kubernetes/website@01d82c5662e3:content/en/docs/reference/using-api/deprecation-guide.md"
+  - id: calico-manifest-pdb-v1
+    when: {calico: ">=3.23.0", kubernetes: "<1.21"}
+    stage: install
+    effect: Its manifest needs policy/v1, which arrived in Kubernetes 1.21.
+    remedy: Upgrade Kubernetes first.
+    evidence: derived
+    source:
+      - "projectcalico/calico@v3.23.0:calico/_includes/charts/calico/templates/calico-kube-controllers.yaml"
+      - "kubernetes/website@01d82c5662e3:content/en/docs/reference/using-api/deprecation-guide.md"
+  - id: calico-3284-k8s-124
+    when: {calico: ">=3.28.4,<3.29", kubernetes: "<1.25"}
+    effect: Upstream dropped PodSecurityPolicy in this patch and calls it incompatible below Kubernetes 1.25.
+    remedy: Upgrade Kubernetes first.
+    source: "tigera/docs@d8575ca79d2d:calico_versioned_docs/version-3.28/release-notes/index.mdx"
+  - id: calico-332-cel-iscidr
+    when: {calico: ">=3.32.0", kubernetes: "<1.31"}
+    stage: install
+    confirmed: false
+    effect: One of its CRDs calls isCIDR, which seems to need Kubernetes 1.31.
+    remedy: Upgrade Kubernetes first, or stay on an older Calico.
+    evidence: derived
+    source:
+      - "projectcalico/calico@v3.32.0:manifests/calico.yaml"
+      - "projectcalico/calico@v3.31.7:manifests/calico.yaml"
+  - id: calico-333-cel-cost
+    when: {calico: ">=3.33.0", kubernetes: "<1.32"}
+    stage: install
+    effect: Older API servers refuse its IPPool CRD as too costly to validate.
+    remedy: Upgrade Kubernetes to 1.32 or later first.
+    source:
+      - "https://github.com/projectcalico/calico/pull/13599"
+      - "https://github.com/tigera/operator/pull/5231"
+  - id: calico-327-arm64-libpcap
+    when: {calico: ">=3.27.0,<3.27.3", arch: "arm64"}
+    confirmed: false
+    effect: The arm64 image lacks libpcap.so.0.8. Upstream does not say which patch first did.
+    remedy: Upgrade Calico to 3.27.3 or later.
+    messages: ["libpcap.so.0.8"]
+    evidence: derived
+    source: "tigera/docs@eac5c2e66f81:calico_versioned_docs/version-3.27/release-notes/index.mdx"
+  - id: calico-327-kube-proxy-nftables
+    when: {calico: ">=3.27.0,<3.28", kube_proxy_mode: "nftables"}
+    effect: Felix panics on the native nftables rules that kube-proxy writes.
+    remedy: Run kube-proxy in iptables mode, or upgrade Calico and use its nftables data plane.
+    source:
+      - "tigera/docs@eac5c2e66f81:calico_versioned_docs/version-3.27/release-notes/index.mdx"
+      - "https://github.com/projectcalico/calico/issues/8025"
+      - "tigera/docs@f2a2762432b5:calico_versioned_docs/version-3.29/getting-started/kubernetes/nftables.mdx"
+      - "projectcalico/calico@v3.31.7:release-notes/v3.31.0-release-notes.md"
+  - id: calico-nftables-needs-kube-proxy-nftables
+    when: {calico: ">=3.29.0", calico_dataplane: "nftables", kube_proxy_mode: ["iptables", "ipvs"]}
+    effect: Calico's nftables data plane is supported only with kube-proxy in nftables mode.
+    remedy: Put both in the same mode.
+    source: "tigera/docs@f2a2762432b5:calico_versioned_docs/version-3.32/getting-started/kubernetes/nftables.mdx"
+  - id: antrea-211-field-selector
+    when: {antrea: "==2.1.1", kubernetes: "<1.28"}
+    effect: The agent filters Pods by spec.hostNetwork, which API servers before 1.28 reject, and cannot start.
+    remedy: Upgrade Antrea to 2.1.2 or later.
+    source:
+      - "antrea-io/antrea@fc70f2bb7037:CHANGELOG/CHANGELOG-2.1.md"
+      - "antrea-io/antrea@v2.1.1:pkg/agent/cniserver/server_linux.go"
+  - id: antrea-control-plane-toleration
+    when: {antrea: ["<1.5.3", "==1.6.0"], kubernetes: ">=1.24"}
+    stage: install
+    effect: Its manifest does not tolerate the current control-plane taint.
+    remedy: Upgrade Antrea to 1.5.3, 1.6.1 or later.
+    source:
+      - "antrea-io/antrea@fc70f2bb7037:CHANGELOG/CHANGELOG-1.5.md"
+      - "antrea-io/antrea@fc70f2bb7037:CHANGELOG/CHANGELOG-1.6.md"
+  - id: kube-router-manifest-rbac-beta
+    when: {kube-router: "<1.2.0", kubernetes: ">=1.22"}
+    stage: install
+    effect: Its manifest needs v1beta1 RBAC, which Kubernetes 1.22 removed.
+    remedy: Upgrade kube-router to 1.2.0 or later.
+    evidence: derived
+    source:
+      - "cloudnativelabs/kube-router@v1.1.1:daemonset/kubeadm-kuberouter.yaml"
+      - "cloudnativelabs/kube-router@v1.2.0:daemonset/kubeadm-kuberouter.yaml"
+      - "kubernetes/website@01d82c5662e3:content/en/docs/reference/using-api/deprecation-guide.md"
+  - id: kube-router-2-endpointslice-v1
+    when: {kube-router: ">=2.0.0", kubernetes: "<1.21"}
+    effect: It needs v1 EndpointSlices, which arrived in Kubernetes 1.21.
+    remedy: Upgrade Kubernetes first.
+    evidence: derived
+    source:
+      - "cloudnativelabs/kube-router@v2.0.0:pkg/utils/service.go"
+      - "kubernetes/website@01d82c5662e3:content/en/docs/reference/using-api/deprecation-guide.md"
+  - id: aws-vpc-cni-1160-eks-123
+    when: {aws-vpc-cni: "==1.16.0", kubernetes: ">=1.23,<1.24"}
+    effect: It writes cniVersion 1.0.0, which upstream took back because of EKS 1.23.
+    remedy: Upgrade the AWS VPC CNI to 1.16.2 or later.
+    evidence: secondary
+    source:
+      - "https://newreleases.io/project/artifacthub/helm/aws/aws-vpc-cni/release/1.16.2"
+      - "aws/amazon-vpc-cni-k8s@v1.16.0:misc/10-aws.conflist"
+      - "aws/amazon-vpc-cni-k8s@v1.16.2:misc/10-aws.conflist"
+  - id: multus-3-cni-100
+    when: {multus: ">=3.9.0,<4.0.0"}
+    condition: the plugin it delegates to uses cniVersion 1.0.0
+    effect: Multus cannot read that plugin's reply, so pods get no network.
+    remedy: Upgrade to Multus 4, or lower cniVersion in that plugin's configuration.
+    messages: ["unsupported CNI result version"]
+    evidence: reported
+    source:
+      - "https://github.com/k8snetworkplumbingwg/multus-cni/issues/875"
+      - "k8snetworkplumbingwg/multus-cni@v3.9.3:go.mod"
+      - "k8snetworkplumbingwg/multus-cni@v4.0.2:go.mod"
+      - "https://github.com/tigera/operator/releases/tag/v1.40.14"
+  - id: calico-bracketed-api-host
+    when: {calico: [">=3.30.4,<=3.30.6", ">=3.31.0,<=3.31.3"], api_host: ["ipv4", "name"]}
+    condition: calico-node has not yet rewritten the file, or CALICO_MANAGE_CNI is false
+    effect: install-cni puts brackets round the API host in the plugin's kubeconfig, and this build rejects them.
+    remedy: Upgrade Calico to 3.30.7, 3.31.4 or later.
+    messages: ["host must be a URL or a host:port pair"]
+    evidence: derived
+    source:
+      - "https://github.com/projectcalico/calico/issues/11711"
+      - "projectcalico/calico@v3.31.3:cni-plugin/pkg/install/install.go"
+      - "projectcalico/calico@v3.31.3:metadata.mk"
