@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from ipaddress import ip_network
+from typing import ClassVar
 
 from kubectl_cnifix.cni import jsontext
 from kubectl_cnifix.cni.base import HOST, PORT, Install, address_keys, is_true
@@ -33,7 +34,13 @@ class Calico(Install):
     agent_names = ("calico-node",)
     agent_image = "calico[/-]node|hardened-calico"
     helper_names = ("calico-typha", "calico-kube-controllers")
-    api_clients = ("upgrade-ipam", "install-cni", "calico-node", "calico-typha", "calico-kube-controllers")
+    api_clients: ClassVar[tuple[str, ...]] = (
+        "upgrade-ipam",
+        "install-cni",
+        "calico-node",
+        "calico-typha",
+        "calico-kube-controllers",
+    )
     plugin_types = ("calico", "calico-ipam")
     ports = "179/tcp for BGP, 5473/tcp for Typha, and 4789/udp for VXLAN or IP protocol 4 for IPIP"
     safe_env = (
@@ -86,7 +93,10 @@ class Calico(Install):
         if not self.networks_pods or self.uses_node_pod_cidrs:
             return ()
         declared = net.networks(self.env("CALICO_IPV4POOL_CIDR"), self.env("CALICO_IPV6POOL_CIDR"))
-        return self.existing_pools or declared
+        # A fresh Calico takes the cluster's range, and failing that its own default.
+        fresh = not any(agent.is_installed for agent in self.agents)
+        default = net.networks("192.168.0.0/16") if fresh else ()
+        return self.existing_pools or declared or self.cluster.pod_ranges or default
 
     def _felix(self, variable: str, setting: str) -> str:
         stored = dig(self.snapshot.objects.get(Ref("FelixConfiguration", "", "default")), "spec", setting, default="")

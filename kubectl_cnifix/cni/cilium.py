@@ -19,7 +19,6 @@ class Cilium(Install):
     helper_names = ("cilium-operator",)
     api_clients = ("config", "clean-cilium-state", "cilium-agent", "cilium-operator")
     plugin_types = ("cilium-cni", "cilium")
-    ports = "8472/udp for VXLAN and 4240/tcp for health checks"
     safe_keys = (
         *("ipam", "routing-mode", "tunnel", "underlay-protocol", "kube-proxy-replacement", "k8s-api-server-urls"),
         *("cni-chaining-mode", "enable-ip-masq-agent", "native-routing-cidr"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from kubectl_cnifix.cni import jsontext
 from kubectl_cnifix.cni.base import Install
 from kubectl_cnifix.model import net
@@ -21,8 +23,8 @@ class Flannel(Install):
     title = "Flannel"
     agent_names = ("kube-flannel", "flannel")
     agent_image = "flannel"
-    api_clients = ("kube-flannel",)
-    plugin_types = ("flannel",)
+    api_clients: ClassVar[tuple[str, ...]] = ("kube-flannel",)
+    plugin_types: ClassVar[tuple[str, ...]] = ("flannel",)
     ports = "8472/udp for VXLAN"
     safe_env = ("FLANNELD_IFACE", "FLANNELD_IFACE_REGEX", "FLANNELD_IFACE_CAN_REACH")
     safe_flags = (*_INTERFACE_FLAGS, "kube-subnet-mgr", "kube-api-url", "kubeconfig-file")

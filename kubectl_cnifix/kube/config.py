@@ -111,7 +111,9 @@ def _merge(paths: Sequence[Path]) -> tuple[str, dict[str, dict[str, Settings]]]:
 
 def _settings(raw: Settings, origin: Path) -> Settings:
     """Drop empty values, and read relative paths from the file that names them."""
-    settings = {key: value if key in _SHAPES or key in _SWITCHES else str(value) for key, value in raw.items() if value}
+    settings: Settings = {
+        key: value if key in _SHAPES or key in _SWITCHES else str(value) for key, value in raw.items() if value
+    }
     if not all(isinstance(settings[key], shape) for key, shape in _SHAPES.items() if key in settings):
         raise TypeError
     folder = origin.absolute().parent

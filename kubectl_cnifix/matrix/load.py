@@ -76,7 +76,8 @@ def _extend(base: rows.Matrix, extra: rows.Matrix) -> rows.Matrix:
 
 
 def _overlay(old: tuple[Keyed, ...], new: tuple[Keyed, ...]) -> tuple[Keyed, ...]:
-    return tuple({row.key: row for row in (*old, *new)}.values())
+    by_key: dict[object, Keyed] = {row.key: row for row in old + new}
+    return tuple(by_key.values())
 
 
 def _check_names(matrix: rows.Matrix) -> None:

@@ -5,14 +5,22 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
+from typing import NamedTuple
 
-from kubectl_cnifix.model.objects import Obj, dig, parse_time, seconds_since
+from kubectl_cnifix.model.objects import Obj, Ref, dig, parse_time, seconds_since
 
 # A program that cannot reach the API server gives up after 30 seconds, and may show Ready until then.
 PROOF_SECONDS = 45
 STARTUP_SECONDS = 120
 
 _ORDINARY_WAITS = ("ContainerCreating", "PodInitializing")
+
+
+class LogKey(NamedTuple):
+    namespace: str
+    pod: str
+    container: str
+    previous: bool = False
 
 
 class Health(Enum):
@@ -34,6 +42,10 @@ class Pod:
     @property
     def namespace(self) -> str:
         return str(self.obj["metadata"].get("namespace", ""))
+
+    @property
+    def ref(self) -> Ref:
+        return Ref("Pod", self.namespace, self.name)
 
     @property
     def uid(self) -> str:
@@ -109,6 +121,15 @@ class Pod:
         """The containers whose logs can explain a failing pod."""
         unready = [each for each in self.statuses if "running" in each.get("state", ()) and not each.get("ready")]
         return self.broken_containers(now) or unready
+
+    def log_keys(self, statuses: list[Obj]) -> list[LogKey]:
+        """The current log of each container, then its previous one if it has restarted."""
+        return [
+            LogKey(self.namespace, self.name, status.get("name", ""), previous)
+            for status in statuses
+            for previous in (False, True)
+            if not previous or status.get("restartCount")
+        ]
 
     def _statuses(self, key: str) -> list[Obj]:
         return list(dig(self.obj, "status", key, default=()))

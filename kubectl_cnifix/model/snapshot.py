@@ -12,17 +12,11 @@ from typing import NamedTuple
 from kubectl_cnifix.model import fields
 from kubectl_cnifix.model.node import Node
 from kubectl_cnifix.model.objects import Obj, Ref, dig
-from kubectl_cnifix.model.pod import Pod
+from kubectl_cnifix.model.pod import LogKey, Pod
 from kubectl_cnifix.model.workload import Workload, controller_of
 
 JOURNAL = "cnifix-undo"
-
-
-class LogKey(NamedTuple):
-    namespace: str
-    pod: str
-    container: str
-    previous: bool = False
+SANDBOX_REASONS = ("FailedCreatePodSandBox", "FailedKillPod")
 
 
 class Skip(NamedTuple):
@@ -133,3 +127,11 @@ def event_subject(event: Obj) -> Ref:
 
 def event_time(event: Obj) -> str:
     return str(dig(event, "series", "lastObservedTime") or event.get("lastTimestamp") or event.get("eventTime") or "")
+
+
+def event_node(event: Obj) -> str:
+    return str(dig(event, "source", "host") or event.get("reportingInstance", ""))
+
+
+def event_count(event: Obj) -> int:
+    return int(dig(event, "series", "count") or event.get("count", 1))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -135,7 +135,7 @@ def flag(container: Obj, name: str) -> str | None:
     return None
 
 
-def _allows(labels: dict[str, str], key: str, operator: str, values: Iterable[str]) -> bool:
+def _allows(labels: dict[str, str], key: str, operator: str, values: Collection[str]) -> bool:
     if key not in labels and key.endswith(("kubernetes.io/os", "kubernetes.io/arch")):
         stable = key.removeprefix("beta.")
         return stable not in labels or _allows(labels, stable, operator, values)

@@ -1,0 +1,1 @@
+"""Build a Snapshot, from a live cluster or from files."""

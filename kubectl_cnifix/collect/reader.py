@@ -1,0 +1,169 @@
+"""Reads that fill a Snapshot, and note what they were not allowed to see."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from kubectl_cnifix.collect.trim import trim
+from kubectl_cnifix.kube.client import PAGE_SIZE, TABLE, Client
+from kubectl_cnifix.kube.errors import KubeError, StatusError
+from kubectl_cnifix.model.objects import Obj, Ref, dig
+from kubectl_cnifix.model.pod import LogKey
+from kubectl_cnifix.model.snapshot import Skip, Snapshot
+from kubectl_cnifix.model.text import listing, redact
+from kubectl_cnifix.model.workload import Workload
+
+LOG_LINES = 200
+LOG_BYTES = 256 * 1024
+LOG_SECONDS = 5
+
+_RECENT_RESTART = re.compile(r"\((\d+s|\dm(\d+s)?) ago\)")
+
+
+class Reader:
+    """Safe to call from several threads: each read only adds to the collections."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.server_version: str | None = None
+        self.objects: dict[Ref, Obj] = {}
+        self.logs: dict[LogKey, str] = {}
+        self.complete: set[Ref] = set()
+        self.problems: dict[str, set[str]] = {}
+
+    def snapshot(self) -> Snapshot:
+        skipped = (Skip(listing(sorted(whats)), reason) for reason, whats in self.problems.copy().items())
+        return Snapshot(
+            now=self.client.now().replace(microsecond=0),
+            context=self.client.connection.context or None,
+            server_version=self.server_version,
+            objects=self.objects.copy(),
+            logs=dict(sorted(self.logs.copy().items())),
+            complete=frozenset(self.complete.copy()),
+            skipped=tuple(sorted(skipped)),
+        )
+
+    def skip(self, what: object, reason: str) -> None:
+        self.problems.setdefault(reason, set()).add(str(what))
+
+    def version(self) -> None:
+        try:
+            self.server_version = self.client.version()
+        except StatusError as error:
+            if error.status != 403 or "impersonate" in str(error):
+                raise
+            self.skip("The API server's version", "needs permission to get /version")
+
+    def read(self, ref: Ref) -> bool:
+        """One object, or all of a kind. False if that was refused."""
+        if not ref.name:
+            return self.search(ref, complete=True)
+        return self._attempt(ref, "get", lambda: self._keep(ref.kind, [self.client.get(ref.url)]), complete=True)
+
+    def search(self, scope: Ref, *, complete: bool = False, quiet: bool = False, **selectors: str) -> bool:
+        def fetch() -> list[Obj]:
+            return self.client.pages(
+                scope.url, lambda page: self._keep(scope.kind, page.get("items") or ()), **selectors
+            )
+
+        return self._attempt(scope, "list", fetch, complete=complete, quiet=quiet)
+
+    def first_page(self, scope: Ref, limit: int = PAGE_SIZE, **selectors: str) -> bool:
+        """A bounded look at a list that may be huge. True if there was more."""
+        more = []
+
+        def fetch() -> list[Obj]:
+            page = self.client.get(scope.url, limit=limit, **selectors)
+            more.append(dig(page, "metadata", "continue"))
+            return self._keep(scope.kind, page.get("items") or ())
+
+        self._attempt(scope, "list", fetch)
+        return any(more)
+
+    def summaries(self, workload: Workload) -> None:
+        """A DaemonSet's pods as table rows, a small fraction of their full size."""
+        scope = Ref("Pod", workload.ref.namespace)
+        query: dict[str, Any] = {"labelSelector": workload.selector, "includeObject": "None"}
+
+        def fetch() -> list[Obj]:
+            return self.client.pages(scope.url, lambda table: _summaries(table, workload.ref), TABLE, **query)
+
+        self._attempt(scope, "list", fetch, complete=True)
+
+    def log(self, key: LogKey) -> bool:
+        """False if asking this node again is pointless."""
+        path = Ref("Pod", key.namespace, key.pod).url + "/log"
+        query = {"container": key.container, "previous": key.previous and "true"}
+        try:
+            limits = {"tailLines": LOG_LINES, "limitBytes": LOG_BYTES}
+            data = self.client.request("GET", path, {**query, **limits}, accept="*/*", patience=LOG_SECONDS)
+        except KubeError as error:
+            status = error.status if isinstance(error, StatusError) else 0
+            # A container that has not started, or has no previous run, has no log to miss.
+            if status == 400:
+                return True
+            denied = status == 403 and "pods/log" in str(error)
+            needs = f"needs permission to get pods/log in {key.namespace}"
+            self.skip(f"logs of {key.pod}", needs if denied else "the node's kubelet did not serve them")
+            return False
+        self.logs[key] = redact(data[:LOG_BYTES].decode(errors="replace"))
+        return True
+
+    def _keep(self, kind: str, items: Iterable[Obj]) -> list[Obj]:
+        return [kept for item in items if (kept := trim(kind, item))]
+
+    def _attempt(
+        self, ref: Ref, verb: str, fetch: Callable[[], list[Obj]], *, complete: bool = False, quiet: bool = False
+    ) -> bool:
+        try:
+            self.objects.update({Ref.of(obj): obj for obj in fetch()})
+        except StatusError as error:
+            if error.status == 401:
+                raise
+            if error.status != 404:
+                where = f"in {ref.namespace}" if ref.namespace else "across the cluster"
+                needs = f"needs permission to {verb} {ref.resource} {where}"
+                if not quiet:
+                    self.skip(ref, needs if error.status == 403 else redact(str(error)))
+                return False
+        if complete:
+            self.complete.add(ref)
+        return True
+
+
+def _summaries(table: Obj, owner: Ref) -> list[Obj]:
+    columns = [column["name"] for column in table.get("columnDefinitions") or ()]
+    owners = [{"kind": owner.kind, "name": owner.name}]
+    found = []
+    for row in table.get("rows") or ():
+        cells = dict(zip(columns, row["cells"], strict=False))
+        # Several DaemonSets can share a selector; a pod's name starts with its own.
+        if cells["Status"] == "Terminating" or not cells["Name"].startswith(f"{owner.name}-"[:58]):
+            continue
+        ready, _, wanted = cells["Ready"].partition("/")
+        found.append(
+            {
+                "kind": "PodSummary",
+                "metadata": {"name": cells["Name"], "namespace": owner.namespace, "ownerReferences": owners},
+                "spec": {"nodeName": cells["Node"].replace("<none>", "")},
+                "ready": ready == wanted,
+                "trouble": _trouble(cells["Status"], ready == wanted, str(cells["Restarts"])),
+            }
+        )
+    return found
+
+
+def _trouble(status: str, ready: bool, restarts: str) -> str:
+    """A name shared by pods that fail alike, whichever point of its loop each is at."""
+    restarted = bool(_RECENT_RESTART.search(restarts))
+    if "ImagePull" in status:
+        return "image pull"
+    if status in ("CrashLoopBackOff", "Error") or (status == "Running" and restarted):
+        return "crashing"
+    if status in ("Init:CrashLoopBackOff", "Init:Error") or (status.startswith("Init:") and restarted):
+        return "crashing in an init container"
+    if status == "Running":
+        return "" if ready else "not ready"
+    return status

@@ -1,0 +1,82 @@
+"""Every versioned part of the cluster's network, and where each runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kubectl_cnifix.cni.base import Install
+from kubectl_cnifix.cni.builtin import built_in_network
+from kubectl_cnifix.cni.owners import owner_of
+from kubectl_cnifix.model.cluster import Cluster
+from kubectl_cnifix.model.objects import Obj, dig
+from kubectl_cnifix.model.pod import Pod
+from kubectl_cnifix.model.snapshot import Snapshot
+from kubectl_cnifix.model.version import Image, Version
+from kubectl_cnifix.model.workload import Workload
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    name: str
+    # As found, the intended one first. A digest alone leaves an empty tag.
+    tags: tuple[str, ...]
+    workloads: tuple[Workload, ...] = ()
+    install: Install | None = None
+    provider: str = ""
+
+    @property
+    def versions(self) -> list[Version | None]:
+        return [Version.parse(tag) for tag in self.tags] or [None]
+
+    @property
+    def oldest(self) -> Version | None:
+        return min(filter(None, self.versions), default=None)
+
+    @property
+    def is_installed(self) -> bool:
+        return not self.workloads or any(each.is_installed for each in self.workloads)
+
+    @property
+    def installed_by(self) -> str:
+        known = [each for each in self.workloads if not each.implied]
+        return self.provider or (owner_of(known[0].obj).name if known else "")
+
+
+def inventory(snapshot: Snapshot, installs: Sequence[Install]) -> Iterator[Part]:
+    cluster = Cluster(snapshot)
+    for install in installs:
+        for name, tags in install.tags().items():
+            own = [each for each in install.workloads if name in each.containers and each not in install.agents]
+            yield Part(name, tuple(tags), tuple(own or install.agents), install)
+    if not any(each.networks_pods for each in installs) and (provided := built_in_network(snapshot)):
+        yield Part(provided[0], (), provider=provided[1])
+    if proxy := cluster.kube_proxy:
+        yield Part("kube-proxy", (_tag(proxy.containers["kube-proxy"]),), (proxy,))
+    nodes = snapshot.nodes.values()
+    hubs = [*yurthub_tags(cluster).values(), *filter(None, [yurt_manager_tag(snapshot)])]
+    if hubs or any(node.is_openyurt_edge for node in nodes):
+        yield Part("openyurt", tuple(dict.fromkeys(hubs)))
+    if edges := {node.info("kubeletVersion").partition("kubeedge-")[2] for node in nodes if node.is_kubeedge}:
+        yield Part("kubeedge", tuple(sorted(edges)))
+    if runtimes := {node.containerd for node in nodes if node.containerd}:
+        yield Part("containerd", tuple(sorted(runtimes)))
+
+
+def yurthub_tags(cluster: Cluster) -> dict[str, str]:
+    """By node."""
+    pods = map(Pod, cluster.snapshot.all("Pod"))
+    return {
+        pod.node: _tag(each) for pod in pods for each in pod.containers if each.get("name") in ("yurt-hub", "yurthub")
+    }
+
+
+def yurt_manager_tag(snapshot: Snapshot) -> str | None:
+    return next(
+        (_tag(each.containers["yurt-manager"]) for each in snapshot.workloads if "yurt-manager" in each.containers),
+        None,
+    )
+
+
+def _tag(container: Obj) -> str:
+    return Image.parse(dig(container, "image", default="")).tag

@@ -1,0 +1,119 @@
+"""A kubelet that cannot list Services starts no ordinary container. The network plugin is only its first victim."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from kubectl_cnifix.diagnose.case import Case
+from kubectl_cnifix.diagnose.inventory import yurt_manager_tag, yurthub_tags
+from kubectl_cnifix.diagnose.symptoms import Symptom, symptom_of
+from kubectl_cnifix.model.node import Node
+from kubectl_cnifix.model.text import listing
+from kubectl_cnifix.model.version import Version
+
+CODE = "kubelet-services-unsynced"
+
+_SELECTOR = "From 1.31 the kubelet lists Services with a spec.clusterIP field selector"
+_DEAD_ENDS = "Changing {0}, delaying the kubelet or tuning --sync-frequency will not help."
+
+
+def services_unsynced(case: Case) -> None:
+    shown: dict[str, Symptom] = {each.node: each for each in case.take(lambda each: each.kind == CODE)}
+    proxies = {
+        node: each
+        for node, pod in case.cluster.kube_proxy_pods.items()
+        if _waits(each := symptom_of(case.snapshot, pod))
+    }
+    shown = {**{node: each for node, each in proxies.items() if each}, **shown}
+    hubs = yurthub_tags(case.cluster)
+    groups: dict[str, list[str]] = defaultdict(list)
+    for node in case.snapshot.live_nodes:
+        if culprit := _culprit(case, node, hubs.get(node.name), node.name in shown):
+            groups[culprit].append(node.name)
+    groups["unknown"] += [name for name in shown if name not in case.snapshot.nodes]
+    for culprit, names in groups.items():
+        if names:
+            _report(case, culprit, names, [shown[name] for name in names if name in shown], list(proxies))
+
+
+def _waits(symptom: Symptom | None) -> bool:
+    return symptom is not None and symptom.kind == CODE
+
+
+def _is_bad(case: Case, kubelet: Version | None, part: str, version: Version | None) -> bool:
+    return any(row.code == CODE and row.holds({"kubelet": kubelet, part: version}) for row in case.matrix.known_bad)
+
+
+def _old_servers(case: Case, kubelet: Version | None) -> dict[str, Version]:
+    servers = case.cluster.api_servers.items()
+    return {name: version for name, version in servers if _is_bad(case, kubelet, "kube-apiserver", version)}
+
+
+def _culprit(case: Case, node: Node, hub_tag: str | None, shown: bool) -> str | None:
+    if node.is_kubeedge:
+        return "unknown" if shown else None
+    future = Version.first_of(case.target) if case.target else node.kubelet
+    hub = Version.parse(hub_tag)
+    if _old_servers(case, node.kubelet):
+        return "apiserver"
+    if _is_bad(case, future, "openyurt", hub):
+        return "yurthub"
+    if not hub and (hub_tag is not None or node.is_openyurt_edge):
+        # The manager's version is a hint. With pods failing, it is enough that yurthub 1.6 would do this.
+        guess = Version.parse("1.6.0" if shown else yurt_manager_tag(case.snapshot))
+        if _is_bad(case, future, "openyurt", guess):
+            return "hidden yurthub"
+    return "unknown" if shown else None
+
+
+def _report(case: Case, culprit: str, names: list[str], symptoms: list[Symptom], proxies: list[str]) -> None:
+    kubelets = sorted({node.kubelet for name in names if (node := case.snapshot.nodes.get(name)) and node.kubelet})
+    kubelet = case.target if case.target and not symptoms and culprit != "apiserver" else listing(kubelets)
+    plugin = next((each.title for each in case.installs if each.networks_pods), "the network plugin")
+    bystander = f"{plugin[0].upper()}{plugin[1:]} is not at fault."
+    evidence = [f"kubelet {kubelet} on {listing(names)}." if kubelet else ""]
+    commands, certain = [], True
+    if culprit == "apiserver":
+        old = _old_servers(case, kubelets[-1])
+        certain = len(old) == len(case.cluster.api_servers)
+        rejecter = f"API server {listing(sorted(set(old.values())))}"
+        evidence += [f"{name} runs {version}." for name, version in old.items()]
+        cause = f"{_SELECTOR}, which {rejecter} rejects." + (
+            "" if certain else " Newer members hide that one from /version."
+        )
+        remedy = f"Upgrade every API server to {kubelets[-1].line}, a minor at a time, or take the kubelet back to {min(old.values()).line}."
+    elif culprit == "unknown":
+        rejecter = "its API server"
+        cause = f"The kubelet's first list of Services has not succeeded. {_SELECTOR}, so the likely cause is an API server of 1.30 or older that is not visible from here, or a proxy in between."
+        remedy = "Check the version of every API server, and read why the list fails. On {nodes}:"
+        commands = ["journalctl -u kubelet | grep -i 'failed to list.*service'"]
+    else:
+        certain = culprit == "yurthub"
+        tags = yurthub_tags(case.cluster)
+        rejecter = f"yurthub {listing(sorted({tags[name] for name in names}))}" if certain else "yurthub"
+        cause = f"{_SELECTOR}, which " + (
+            f"{rejecter} rejects."
+            if certain
+            else "yurthub 1.6 rejects. Its version is not visible, but it is the likely cause."
+        )
+        remedy = "Upgrade yurthub to 1.7.0 or later, or keep the kubelet at 1.30."
+        commands = [] if certain else ["yurthub --version"]
+    if also := sorted(set(proxies) & set(names)):
+        evidence.append(f"kube-proxy waits with the same message on {listing(also)}.")
+    state = "cannot start pods" if symptoms else "will not be able to start pods"
+    dead_ends = "" if culprit == "unknown" else " " + _DEAD_ENDS.format(plugin)
+    case.report(
+        CODE,
+        None,
+        symptoms,
+        component="kubelet",
+        summary=f"The kubelet on {{nodes}} {state}: it gets no Service list from {rejecter}",
+        evidence=evidence,
+        cause=f"{cause} Without that list it starts only static pods. {bystander}",
+        remedy=remedy
+        + dead_ends
+        + (" To see yurthub's version, run on {nodes}:" if culprit == "hidden yurthub" else ""),
+        commands=commands,
+        predicted=names,
+        lowered_to=None if symptoms or certain else "warning",
+    )

@@ -1,0 +1,114 @@
+"""From one finding's intents to its edits, or to the reason there are none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from kubectl_cnifix.cni.base import Install
+from kubectl_cnifix.cni.owners import owner_of
+from kubectl_cnifix.model import net
+from kubectl_cnifix.model.fields import Edit
+from kubectl_cnifix.model.finding import Finding
+from kubectl_cnifix.model.intents import (
+    BindHealthToLoopback,
+    Intent,
+    NoFix,
+    SetApiAddress,
+    SetPodNetwork,
+    UseInterface,
+    UseNodeAddress,
+)
+from kubectl_cnifix.model.objects import dig
+from kubectl_cnifix.model.text import REDACTED
+from kubectl_cnifix.plan.address import choose_address
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked of `apply`."""
+
+    only: tuple[str, ...] = ()
+    api_server: net.Endpoint | None = None
+    interface: str | None = None
+
+    @property
+    def explicit(self) -> list[Intent]:
+        address: list[Intent] = [SetApiAddress()] if self.api_server else []
+        return [*address, UseInterface()] if self.interface else address
+
+
+@dataclass(frozen=True)
+class Fix:
+    install: Install
+    # None for a change that the user asked for outright.
+    finding: Finding | None
+    intents: tuple[Intent, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    description: str = ""
+    warnings: tuple[str, ...] = ()
+    refusal: str = ""
+    needs_interface: bool = False
+
+    @property
+    def command(self) -> str:
+        only = f" --only {self.finding.code}" if self.finding and self.finding.severity != "error" else ""
+        return f"kubectl cnifix apply{only}{' --interface NAME' if self.needs_interface else ''}"
+
+
+def fix_for(install: Install, finding: Finding | None, intents: Iterable[Intent], request: Request) -> Fix:
+    """All of the intents or none: half a fix would fail its own verification."""
+    resolved, edits, sentences, warnings = [], [], [], []
+    try:
+        for intent in intents:
+            if isinstance(intent, SetApiAddress):
+                choice = choose_address(install, intent, request.api_server)
+                intent = replace(intent, endpoint=choice.endpoint)
+                sentences.append(f"Points {install.title} at {choice.endpoint} (from {choice.origin}).")
+                warnings += choice.warnings
+            else:
+                intent = UseInterface(request.interface) if isinstance(intent, UseInterface) else intent
+                sentences.append(_describe(install, intent))
+            resolved.append(intent)
+            edits += install.edits(intent)
+        for edit in edits:
+            _check_editable(install, edit)
+    except NoFix as refusal:
+        return Fix(install, finding, refusal=str(refusal))
+    if finding and finding.code in _WORKAROUNDS and any(isinstance(each, SetApiAddress) for each in resolved):
+        sentences.append("A workaround: other host-network clients stay affected.")
+    needs_interface = UseInterface() in resolved
+    return Fix(
+        install, finding, tuple(resolved), tuple(edits), " ".join(sentences), tuple(warnings), "", needs_interface
+    )
+
+
+_WORKAROUNDS = ("service-cidr-in-pod-cidr", "route-missing", "api-family-mismatch", "api-unreachable")
+
+
+def _describe(install: Install, intent: SetPodNetwork | UseInterface | UseNodeAddress | BindHealthToLoopback) -> str:
+    match intent:
+        case SetPodNetwork(families):
+            return f"Sets {install.title} up for the cluster's {net.family_words(families)} pod network."
+        case UseInterface(name):
+            return f"Binds it to {name or 'the interface you name'}, which every node must have."
+        case UseNodeAddress(family):
+            return f"Makes {install.title} use each node's IPv{family} InternalIP."
+        case BindHealthToLoopback():
+            return "Makes Felix serve its health checks on 127.0.0.1."
+
+
+def _check_editable(install: Install, edit: Edit) -> None:
+    obj = install.snapshot.objects.get(edit.ref, {})
+    owner = owner_of(obj)
+    if owner.reverts_at_once:
+        raise NoFix(f"{edit.ref} belongs to {owner.name}, which would revert a patch at once. Change it there.")
+    if obj.get("immutable"):
+        raise NoFix(f"{edit.ref} is immutable. Replace it by hand.")
+    if edit.ref.kind == "Deployment" and dig(obj, "spec", "paused"):
+        raise NoFix(f"{edit.ref} is paused. Resume it first.")
+    if REDACTED in str(edit.new):
+        raise NoFix(f"Part of {edit.label} was redacted in the snapshot. Plan this against the cluster itself.")
+    live = install.snapshot.server_version and install.snapshot.context
+    if live and not install.snapshot.knows(edit.ref):
+        raise NoFix(f"{edit.ref} could not be read.")

@@ -1,0 +1,1 @@
+"""Findings, plans and the matrix as text, JSON and YAML."""

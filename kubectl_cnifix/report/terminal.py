@@ -1,0 +1,85 @@
+"""All text leaves through here: wrapped, coloured where that is wanted, and stripped of control characters."""
+
+from __future__ import annotations
+
+import json
+import os
+import textwrap
+from collections.abc import Sequence
+from typing import Any, TextIO
+
+from kubectl_cnifix.model import yamlio
+from kubectl_cnifix.model.text import printable
+
+_STYLES = {"bold": "1", "dim": "2", "error": "1;31", "warning": "1;33", "info": "36", "added": "32", "removed": "31"}
+_LABEL_WIDTH = 12
+_WIDEST = 120
+
+
+class Terminal:
+    def __init__(self, stream: TextIO) -> None:
+        self.stream = stream
+        is_terminal = stream.isatty()
+        self._colour = is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        columns = os.environ.get("COLUMNS", "")
+        width = (
+            int(columns) if columns.isdecimal() else os.get_terminal_size(stream.fileno()).columns if is_terminal else 0
+        )
+        # A pipe gets whole lines, for grep.
+        self.width = min(max(width, 40), _WIDEST) if width else None
+
+    def line(self, text: str = "", style: str = "") -> None:
+        """One line, never wrapped, as commands and diffs need."""
+        self._emit(self._styled(printable(text), style))
+
+    def paragraph(self, text: str, style: str = "", *, first: str = "", indent: int = 0) -> None:
+        for each in self._wrap(text, first.ljust(indent), " " * indent):
+            self._emit(self._styled(each, style))
+
+    def headline(self, severity: str, text: str, tag: str) -> None:
+        label = severity.upper()
+        lines = self._wrap(f"{text}  [{tag}]", f"{label}  ", " " * (len(label) + 2))
+        self._emit(self._styled(label, severity) + "\n".join(lines)[len(label) :])
+
+    def field(self, label: str, *paragraphs: str, verbatim: Sequence[str] = ()) -> None:
+        """A labelled block. Later lines of a paragraph are quotations, and are set in a little."""
+        first = f"  {label}"
+        for paragraph in filter(None, paragraphs):
+            for number, each in enumerate(paragraph.split("\n")):
+                self.paragraph(each, first=first, indent=_LABEL_WIDTH + (2 if number else 0))
+                first = ""
+        for each in verbatim:
+            self.line(first.ljust(_LABEL_WIDTH + 2) + each, "bold")
+            first = ""
+
+    def table(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        """The last column wraps, on lines of its own if it has no room beside the others."""
+        cells = [[printable(cell) for cell in row] for row in (header, *rows)]
+        widths = [max(len(row[column]) for row in cells) + 2 for column in range(len(header) - 1)]
+        cramped = self.width is not None and self.width - sum(widths) < 18
+        for row in cells:
+            start, style = "".join(map(str.ljust, row, widths)), "bold" if row is cells[0] else ""
+            if cramped:
+                self.line(start.rstrip(), style)
+            self.paragraph(row[-1] or "-", style, first="" if cramped else start, indent=4 if cramped else len(start))
+
+    def diff(self, text: str) -> None:
+        for each in text.splitlines():
+            header = each.startswith(("+++", "---", "@@"))
+            self.line(each, "dim" if header else {"+": "added", "-": "removed"}.get(each[:1], ""))
+
+    def data(self, value: Any, output: str) -> None:
+        """Both encoders escape control characters."""
+        self._emit(json.dumps(value, indent=2) if output == "json" else yamlio.dump(value).rstrip("\n"))
+
+    def _wrap(self, text: str, first: str, rest: str) -> list[str]:
+        if self.width is None:
+            return [first + printable(text)]
+        wrapper = textwrap.TextWrapper(self.width, first, rest, break_on_hyphens=False)
+        return wrapper.wrap(printable(text))
+
+    def _styled(self, text: str, style: str) -> str:
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self._colour and style and text else text
+
+    def _emit(self, text: str) -> None:
+        print(text, file=self.stream, flush=True)

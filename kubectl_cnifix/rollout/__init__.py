@@ -1,0 +1,1 @@
+"""Carry a Plan out: patch, watch, check again, roll back, undo."""

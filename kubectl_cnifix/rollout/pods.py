@@ -1,0 +1,153 @@
+"""Replace pods, and wait until their successors have proved themselves."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from kubectl_cnifix.collect.trim import trim
+from kubectl_cnifix.kube.client import Client
+from kubectl_cnifix.kube.errors import KubeError, StatusError
+from kubectl_cnifix.model.node import Node
+from kubectl_cnifix.model.objects import Obj, Ref, dig
+from kubectl_cnifix.model.pod import Pod
+from kubectl_cnifix.model.text import count, listing
+from kubectl_cnifix.model.workload import Workload
+from kubectl_cnifix.rollout import timing
+
+# Up to this many nodes are asked about one by one; beyond it one list is cheaper.
+_FEW = 3
+
+
+class Unhealthy(Exception):
+    """Health did not come. The message says where, and how it failed to."""
+
+
+@dataclass(frozen=True)
+class Wave:
+    """`need` pods of these workloads, other than the `old` ones, must become healthy."""
+
+    workloads: Sequence[Workload]
+    old: Collection[str]
+    need: int
+    nodes: Collection[str] | None = None
+
+    def __str__(self) -> str:
+        return self.workloads[0].ref.name + (f" on {listing(sorted(self.nodes))}" if self.nodes else "")
+
+
+class Pods:
+    def __init__(self, client: Client, timeout: float, say: Callable[[str], None]) -> None:
+        self.client, self.timeout, self.say = client, timeout, say
+        self.proved = False
+
+    def workloads(self, refs: Iterable[Ref]) -> list[Workload]:
+        return [Workload(obj) for ref in refs if (obj := self.client.find(ref.url))]
+
+    def of(self, workloads: Iterable[Workload], nodes: Collection[str] | None = None) -> list[Pod]:
+        selectors = [f"spec.nodeName={node}" for node in nodes] if nodes is not None and len(nodes) <= _FEW else [""]
+        return [
+            pod
+            for each in workloads
+            for selector in selectors
+            for pod in map(
+                Pod, self._list(Ref("Pod", each.ref.namespace), labelSelector=each.selector, fieldSelector=selector)
+            )
+            if each.owns(pod) and pod.node and not pod.is_leaving and (nodes is None or pod.node in nodes)
+        ]
+
+    def live_nodes(self, names: Collection[str]) -> set[str]:
+        if len(names) > _FEW:
+            nodes = self._list(Ref("Node"))
+        else:
+            nodes = [obj for name in names for obj in self._list(Ref("Node"), fieldSelector=f"metadata.name={name}")]
+        return {node.name for node in map(Node, nodes) if not node.is_down} & set(names)
+
+    def on_live_nodes(self, pods: Sequence[Pod]) -> list[Pod]:
+        live = self.live_nodes({pod.node for pod in pods})
+        return [pod for pod in pods if pod.node in live]
+
+    def await_controllers(self, refs: Sequence[Ref]) -> None:
+        """A pod deleted before its controller sees the new template would come back with the old one."""
+        deadline = time.monotonic() + timing.CONTROLLER
+        while time.monotonic() < deadline and any(
+            dig(each.obj, "status", "observedGeneration", default=0) < each.obj["metadata"]["generation"]
+            for each in self.workloads(refs)
+        ):
+            time.sleep(timing.POLL / 4)
+
+    def delete(self, pods: Sequence[Pod]) -> None:
+        if pods:
+            self.say(f"Restarting {listing(f'{pod.name} on {pod.node}' for pod in pods)}.")
+        for pod in pods:
+            try:
+                self.client.write("DELETE", pod.ref.url, {"preconditions": {"uid": pod.uid}})
+            except StatusError as error:
+                if error.status not in (404, 409):
+                    raise
+
+    def await_health(self, waves: Sequence[Wave], proof: float) -> None:
+        """Raises Unhealthy on a crash loop, or after `timeout` with no progress."""
+        waves = [wave for wave in waves if wave.need]
+        ready_since: dict[tuple[str, int], float] = {}
+        milestones: set[object] = set()
+        deadline, last_said = time.monotonic() + self.timeout, ""
+        while waves:
+            started = time.monotonic()
+            try:
+                seen = [
+                    (wave, [pod for pod in self.of(wave.workloads, wave.nodes) if pod.uid not in wave.old])
+                    for wave in waves
+                ]
+            except KubeError:
+                # The path to the API server may itself run through the network being restarted.
+                if started > deadline:
+                    raise
+                time.sleep(timing.POLL)
+                continue
+            pods = [pod for _, each in seen for pod in each]
+            for pod in filter(_is_looping, pods):
+                raise Unhealthy(f"{pod.name} on {pod.node} keeps crashing")
+            now = time.monotonic()
+            ready_since = {
+                key: ready_since.get(key, now) for pod in pods if pod.is_ready for key in [(pod.uid, pod.restarts)]
+            }
+            steps = {
+                (pod.node, pod.owner.get("name"), sum(bool(each.get("ready")) for each in pod.statuses)) for pod in pods
+            }
+            if not steps <= milestones:
+                milestones, deadline = milestones | steps, now + self.timeout
+            ages = [
+                sorted((now - ready_since[pod.uid, pod.restarts] for pod in each if pod.is_ready), reverse=True)
+                for _, each in seen
+            ]
+            waiting = [wave for wave, each in zip(waves, ages, strict=True) if len(each) < wave.need]
+            if not waiting and all(each[wave.need - 1] >= proof for wave, each in zip(waves, ages, strict=True)):
+                self.say(f"Healthy: {listing(waves)}.")
+                self.proved = True
+                return
+            if waiting and now > deadline:
+                raise Unhealthy(f"{listing(waiting)} made no progress for {self.timeout:.0f} s")
+            needed = sum(wave.need for wave in waves)
+            status = (
+                f"Waiting for {count(needed, 'new pod')}: {len(ready_since)} ready."
+                if waiting
+                else f"Ready. Watching for {proof:.0f} s more."
+            )
+            if status != last_said:
+                self.say(last_said := status)
+            # Never spend more than a quarter of the time asking.
+            time.sleep(max(timing.POLL, 3 * (now - started)))
+
+    def _list(self, scope: Ref, **selectors: str) -> list[Obj]:
+        def digest(page: Obj) -> list[Obj]:
+            return [kept for item in page.get("items") or () if (kept := trim(scope.kind, item))]
+
+        return self.client.pages(scope.url, digest, **selectors)
+
+
+def _is_looping(pod: Pod) -> bool:
+    """One crash may be a race with a neighbour that is restarting too."""
+    backing_off = any(dig(status, "state", "waiting", "reason") == "CrashLoopBackOff" for status in pod.statuses)
+    return pod.restarts >= 2 or backing_off

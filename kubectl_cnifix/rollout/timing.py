@@ -1,0 +1,11 @@
+"""The rollout's clocks, in seconds."""
+
+from kubectl_cnifix.model.pod import PROOF_SECONDS
+
+# How long a new pod must stay ready, with no restart, to count as healthy.
+PROOF: float = PROOF_SECONDS
+POLL: float = 1
+# A run that has not renewed its claim for this long is taken for dead.
+LEASE: float = 10
+# How long a controller gets to notice a new template before pods are deleted regardless.
+CONTROLLER: float = 10

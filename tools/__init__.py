@@ -1,0 +1,1 @@
+"""Commands for contributors. None of this is installed."""
