@@ -92,7 +92,7 @@ def _kernel_module(case: Case, symptom: Symptom) -> Advice:
             (),
             evidence,
         )
-    commands = (
+    commands: tuple[str, ...] = (
         command("sudo modprobe {}", module),
         command("echo {} | sudo tee {}", module, f"/etc/modules-load.d/{module}.conf"),
     )

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from kubectl_cnifix.model.objects import Obj, Ref, dig
@@ -47,7 +48,7 @@ def get(obj: Any, path: Path) -> Any:
 
 def put(obj: Obj, path: Path, value: Any) -> None:
     here: Any = obj
-    for step, following in zip(path, path[1:], strict=False):
+    for step, following in pairwise(path):
         if not step.startswith(ITEM):
             here = here.setdefault(step, [] if following.startswith(ITEM) else {})
             continue

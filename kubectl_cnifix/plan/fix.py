@@ -58,7 +58,8 @@ class Fix:
 
 def fix_for(install: Install, finding: Finding | None, intents: Iterable[Intent], request: Request) -> Fix:
     """All of the intents or none: half a fix would fail its own verification."""
-    resolved, edits, sentences, warnings = [], [], [], []
+    resolved, edits, sentences = [], [], []
+    warnings: list[str] = []
     try:
         for intent in intents:
             if isinstance(intent, SetApiAddress):

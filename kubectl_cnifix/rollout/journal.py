@@ -113,7 +113,7 @@ class Journal:
     def _send(self, data: Obj, *, dry_run: bool = False) -> Obj:
         self._beats += 1
         data = {"holder": f"{self._me}/{self._beats}", "renewedAt": format_time(self.client.now()), **data}
-        query = {"fieldManager": MANAGER, "dryRun": dry_run and "All"}
+        query: Obj = {"fieldManager": MANAGER, "dryRun": dry_run and "All"}
         if self._live is None:
             body = {**self.ref.skeleton(), "data": {key: value for key, value in data.items() if value}}
             return self.client.write("POST", self.ref._replace(name="").url, body, **query)

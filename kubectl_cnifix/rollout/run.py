@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from kubectl_cnifix.kube.client import Client
+from kubectl_cnifix.model import fields
 from kubectl_cnifix.model.objects import Ref, format_time
 from kubectl_cnifix.model.pod import Pod
 from kubectl_cnifix.model.workload import Workload
@@ -108,12 +109,13 @@ class Run:
 
     def _helper_waves(self, helper: Workload, *, all_at_once: bool) -> Iterator[Wave]:
         pods = self.pods.on_live_nodes(self.pods.of([helper]))
-        stale = [pod for pod in pods if self._is_stale(pod)]
-        if _on(helper.ref, self.record.changes):
+        if changes := _on(helper.ref, self.record.changes):
             # A new template: the Deployment's own strategy replaces the pods.
             self._release(helper.ref)
-            yield Wave([helper], {pod.uid for pod in stale}, len(pods))
+            old = {pod.uid for pod in pods if not _carries(pod, changes)}
+            yield Wave([helper], old, min(len(pods), helper.obj["spec"]["replicas"]))
             return
+        stale = [pod for pod in pods if self._is_stale(pod)]
         for batch in [stale] if all_at_once else ([pod] for pod in stale):
             before = {pod.uid for pod in self.pods.of([helper])}
             self._delete(batch)
@@ -169,3 +171,7 @@ class Run:
 
 def _on(ref: Ref, changes: Sequence[Change]) -> list[Change]:
     return [change for change in changes if change.ref == ref]
+
+
+def _carries(pod: Pod, changes: Sequence[Change]) -> bool:
+    return all(fields.get({"spec": {"template": pod.obj}}, change.path) == change.new for change in changes)

@@ -1,0 +1,133 @@
+"""A real etcd and kube-apiserver on loopback."""
+
+import socket
+import subprocess
+from contextlib import suppress
+from copy import deepcopy
+
+import yaml
+
+from kubectl_cnifix.kube.client import MERGE, Client
+from kubectl_cnifix.kube.config import Selection, resolve
+from kubectl_cnifix.kube.errors import KubeError, StatusError
+from kubectl_cnifix.model.objects import API_VERSIONS, Ref
+from tests.support import programs
+from tests.support.command import Result, clean_environment, cnifix
+from tests.support.manifests import obj
+from tests.support.pki import Authority
+from tests.support.processes import Processes, api_server_flags, eventually, flags, inline, write_kubeconfig
+
+# Holds both the usual ClusterIP and the one that lies inside the pod range.
+SERVICES = "10.244.240.0/20"
+TOKENS = {"token-of-tina": "tina", "token-of-omar": "omar"}
+NAMESPACES = ("default", "kube-system", "kube-flannel", "calico-system", "tigera-operator")
+
+
+def free_ports(count):
+    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [each.getsockname()[1] for each in sockets]
+    for each in sockets:
+        each.close()
+    return ports
+
+
+class ApiServer:
+    def __init__(self, folder):
+        self.folder, self.processes = folder, Processes(folder)
+        self.authority = Authority(folder)
+        self.kubectl_path = programs.find("kubectl")
+        self.etcd_port, self.peer_port, self.port = free_ports(3)
+        self.url = f"https://127.0.0.1:{self.port}"
+        self.cluster = {"server": self.url, "certificate-authority-data": inline(self.authority.certificate)}
+        self.certificate, self.key = self.authority.issue("admin", "system:masters")
+        self.admin = {"client-certificate-data": inline(self.certificate), "client-key-data": inline(self.key)}
+        self.kubeconfig = write_kubeconfig(folder / "admin.yaml", self.cluster, self.admin)
+        self.client = Client(resolve(Selection(str(self.kubeconfig)), {}))
+
+    def start(self):
+        etcd = f"http://127.0.0.1:{self.etcd_port}"
+        urls = flags(listen_client_urls=etcd, advertise_client_urls=etcd, listen_peer_urls=f"http://127.0.0.1:{self.peer_port}")
+        self.processes.start("etcd", programs.find("etcd"), f"--data-dir={self.folder}/etcd", "--unsafe-no-fsync", *urls)
+        (self.folder / "tokens.csv").write_text("".join(f"{token},{user},{user}\n" for token, user in TOKENS.items()))
+        own = flags(
+            etcd_servers=etcd,
+            bind_address="127.0.0.1",
+            advertise_address="127.0.0.1",
+            secure_port=self.port,
+            token_auth_file=self.folder / "tokens.csv",
+            endpoint_reconciler_type="none",
+            # Logs are then fetched from the loopback name that `load` gives each node, never from a fixture's address.
+            kubelet_preferred_address_types="Hostname",
+            disable_admission_plugins="ServiceAccount,Priority",
+        )
+        self.processes.start("apiserver", programs.find("kube-apiserver"), *api_server_flags(self.authority, ["127.0.0.1"], SERVICES), *own)
+        eventually(self._is_up, 120)
+        for name in NAMESPACES[2:]:
+            self.client.write("POST", "/api/v1/namespaces", obj("Namespace", name))
+        return self
+
+    def _is_up(self):
+        with suppress(KubeError):
+            return self.client.request("GET", "/readyz", {}) and self.client.find("/api/v1/namespaces/default/services/kubernetes")
+
+    def stop(self):
+        self.processes.stop()
+
+    def reset(self):
+        for kind in ("DaemonSet", "Deployment", "Pod", "ConfigMap", "Event", "EndpointSlice"):
+            for namespace in NAMESPACES:
+                self.client.write("DELETE", Ref(kind, namespace).url, {"gracePeriodSeconds": 0})
+        self.client.write("DELETE", Ref("Node").url, {})
+
+    def create(self, body, manager="kubectl-client-side-apply"):
+        ref = Ref.of(body)
+        created = self.client.write("POST", ref._replace(name="").url, body, fieldManager=manager)
+        if body.get("status") and ref.kind != "Node":
+            self.client.write("PATCH", f"{ref.url}/status", {"status": body["status"]}, MERGE, fieldManager="controller")
+        return created
+
+    def load(self, scenario, kubelet_port=None, manager="kubectl-client-side-apply"):
+        for each in deepcopy(scenario.objects):
+            if each["kind"] == "Node" and kubelet_port:
+                each["status"]["addresses"].append({"type": "Hostname", "address": "127.0.0.1"})
+                each["status"]["daemonEndpoints"] = {"kubeletEndpoint": {"Port": kubelet_port}}
+            if API_VERSIONS.get(each["kind"], "custom.io").count(".io") == (each["kind"] == "EndpointSlice") and each["kind"] != "Service":
+                self.create(each, manager)
+
+    def get(self, kind, name, namespace="kube-system"):
+        return self.client.find(Ref(kind, namespace, name).url)
+
+    def items(self, kind, namespace=""):
+        return [{**each, "kind": kind} for each in self.client.get(Ref(kind, namespace).url)["items"]]
+
+    def delete(self, body):
+        try:
+            self.client.write("DELETE", Ref.of(body).url, {"gracePeriodSeconds": 0})
+        except StatusError as error:
+            if error.status != 404:
+                raise
+
+    def cnifix(self, *arguments):
+        return cnifix(*arguments, "--kubeconfig", self.kubeconfig)
+
+    def kubectl(self, *arguments, stdin="", **environment):
+        """Real kubectl, which also finds the installed plugin."""
+        environment = clean_environment(self.folder, **{"KUBECONFIG": str(self.kubeconfig), **environment})
+        process = subprocess.run([self.kubectl_path, *map(str, arguments)], input=stdin, env=environment, cwd=self.folder, capture_output=True, text=True)
+        return Result.of(process)
+
+    def apply(self, *objects):
+        result = self.kubectl("apply", "--validate=false", "-f", "-", stdin=yaml.dump_all(objects))
+        assert result.code == 0, result.err
+
+    def settings(self):
+        """Every spec, datum and field owner that a repair could touch."""
+        return {
+            Ref.of(each): (
+                each.get("spec") or each.get("data"),
+                {(entry["manager"], entry["operation"]): entry["fieldsV1"] for entry in each["metadata"].get("managedFields", ()) if "subresource" not in entry},
+            )
+            for kind in ("ConfigMap", "DaemonSet", "Deployment")
+            for each in self.items(kind)
+            if not each["metadata"]["name"].startswith(("extension-apiserver", "kube-apiserver"))
+        }

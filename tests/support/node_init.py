@@ -1,0 +1,63 @@
+"""Process 1 of a test node: gives it a private view of the machine, then runs containerd, kube-proxy and the kubelet.
+
+Usage: node_init.py FOLDER. When this process ends, the kernel ends everything on the node.
+"""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+WRITTEN_BY_PODS = ("/etc", "/opt", "/usr/lib", "/usr/libexec", "/var/lib", "/var/log")
+# The kubelet sets these for the whole machine.
+KERNEL_SETTINGS = ("vm/overcommit_memory", "vm/panic_on_oom", "kernel/panic", "kernel/panic_on_oops", "kernel/keys/root_maxbytes", "kernel/keys/root_maxkeys")
+
+
+def mount(*arguments):
+    subprocess.run(["mount", *map(str, arguments)], check=True)
+
+
+def isolate(folder):
+    kept = folder / "cgroups"
+    kept.mkdir()
+    mount("--rbind", "/sys/fs/cgroup", kept)
+    # A fresh sysfs shows this namespace's interfaces, but comes without the cgroup tree.
+    mount("-t", "sysfs", "none", "/sys")
+    mount("--rbind", kept, "/sys/fs/cgroup")
+    mount("-t", "bpf", "none", "/sys/fs/bpf")
+    mount("-t", "tmpfs", "none", "/run")
+    for number, target in enumerate(WRITTEN_BY_PODS):
+        changes, scratch = folder / f"changes-{number}", folder / f"scratch-{number}"
+        changes.mkdir()
+        scratch.mkdir()
+        mount("-t", "overlay", "none", target, "-o", f"lowerdir={target},upperdir={changes},workdir={scratch}")
+    for setting in filter(Path.exists, (Path("/proc/sys", each) for each in KERNEL_SETTINGS)):
+        decoy = folder / setting.name
+        decoy.write_text(setting.read_text())
+        mount("--bind", decoy, setting)
+    mount("--make-rshared", "/")
+
+
+def main(folder):
+    plan = json.loads((folder / "plan.json").read_text())
+    socket.sethostname(folder.name)
+    isolate(folder)
+
+    def start(name):
+        with (folder / f"{name}.log").open("w") as log:
+            subprocess.Popen(plan[name], stdout=log, stderr=log)
+
+    start("containerd")
+    while subprocess.run(["ctr", "--namespace=k8s.io", "images", "import", plan["image"]]).returncode:
+        time.sleep(0.5)
+    start("kube-proxy")
+    start("kubelet")
+    while True:
+        os.wait()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
