@@ -155,7 +155,7 @@ _WORKLOAD = {
         "paused": switch,
         "template": {"metadata": {"labels": text_map}, "spec": _POD_SPEC},
     },
-    "status": dict.fromkeys(_COUNTS, number),
+    "status": dict.fromkeys((*_COUNTS, "observedGeneration"), number),
 }
 _NODE_INFO = (
     "kubeletVersion",

@@ -17,6 +17,7 @@ def api_access(case: Case) -> None:
         _family_mismatch(case, install)
         _route_missing(case, install)
         _kube_proxy(case, install)
+        _nat_interface(case, install)
         _service_range(case, install)
         _unreachable(case, install)
 
@@ -150,12 +151,11 @@ def _kube_proxy(case: Case, install: Install | None) -> None:
         )
 
 
-def _service_range(case: Case, install: Install | None) -> None:
-    code, cluster = "service-cidr-in-pod-cidr", case.cluster
-    groups = grouped(case.take_kind(code, install), lambda each: each.variant)
-    if natted := groups.get("two-interfaces"):
+def _nat_interface(case: Case, install: Install | None) -> None:
+    cluster = case.cluster
+    if natted := case.take(lambda each: each.variant == "two-interfaces" and each.install is install):
         case.report(
-            code,
+            "service-cidr-in-pod-cidr",
             install,
             natted,
             summary=_headline(case, install),
@@ -170,24 +170,18 @@ def _service_range(case: Case, install: Install | None) -> None:
                 )
             ],
         )
-    symptoms = groups.get("ipvs", [])
+
+
+def _service_range(case: Case, install: Install | None) -> None:
+    code, cluster = "service-cidr-in-pod-cidr", case.cluster
+    symptoms = case.take_kind(code, install)
     dialled = net.Endpoint.parse(symptoms[0].details.get("target")) if symptoms else None
     cluster_ip = dialled.address if dialled else cluster.api_cluster_ip
     pods = api_dial.swallowing_range(cluster, cluster_ip)
     if not (pods and cluster_ip and (symptoms or (install and install.networks_pods and cluster.proxy_mode == "ipvs"))):
         return
     bypassed = bool(install and install.has_direct_address) and not symptoms
-    workers = [node.name for node in case.nodes_of(install) if not node.is_control_plane] if install else []
-    doomed = (
-        []
-        if bypassed or not install or install.has_direct_address is None
-        else [name for name in workers if not case.is_proven(install, name)]
-    )
-    doomed = (
-        [name for name in doomed if not any(each.node == name and not each.is_vague for each in case.open)]
-        if not symptoms
-        else []
-    )
+    doomed = _doomed_workers(case, install) if install and not symptoms else []
     services = net.of_family(cluster.service_ranges, pods.version)
     inside = f"service range {services}" if services else f"ClusterIP {cluster_ip}"
     opening = "The" if cluster.proxy_mode else "kube-proxy's mode was not seen, but the likely cause is that the"
@@ -210,6 +204,14 @@ def _service_range(case: Case, install: Install | None) -> None:
         intents=[] if bypassed else direct_address(symptoms),
         lowered_to=None if symptoms or doomed else "warning",
     )
+
+
+def _doomed_workers(case: Case, install: Install) -> list[str]:
+    """The workers that will meet the timeout: neither seen to work, nor seen to fail some other way."""
+    otherwise = {each.node for each in case.symptoms if not each.is_vague}
+    workers = (node.name for node in case.nodes_of(install) if not node.is_control_plane)
+    exposed = install.has_direct_address is False
+    return [name for name in workers if exposed and name not in otherwise and not case.is_proven(install, name)]
 
 
 _UNREACHABLE = {

@@ -16,7 +16,7 @@ LONGEST_LINE = 2000
 
 _PREFIXES = (
     re.compile(r"(?P<level>[IWEF])\d{4} [\d:.]+ +\d+ \S+\] "),
-    re.compile(r"[\d-]{10}[ T][\d:.]+Z? \[(?P<level>[A-Z]+)\]\[\d+\] (?:(?:\S+ \d+|<nil> <nil>): )?"),
+    re.compile(r"[\d-]{10}[ T][\d:.]+Z? \[(?P<level>[A-Z]+)\]\[\d+\] (?:(?:\S+ \d+|\S*<nil> <nil>): )?"),
     re.compile(r'(?:time="?[^ "]+"? )?level=(?P<level>\w+) (?:msg=)?'),
     re.compile(r"(?P<level>DEBU|INFO|WARN|ERRO|FATA)(?::|\[\S+\]) (?:[\d/]{10} [\d:.]+ )?"),
 )

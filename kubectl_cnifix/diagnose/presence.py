@@ -35,7 +35,8 @@ def missing_agents(case: Case) -> None:
             for each in install.workloads
         )
         if not install.agents and complaint:
-            case.open += [replace(complaint, node=name) for name in [node.name for node in waiting] or [""]]
+            stalled = [node.name for node in waiting] or ([] if complaint.is_vague else [""])
+            case.open += [replace(complaint, node=name) for name in stalled]
         elif (
             any(each.is_installed for each in install.workloads)
             and sees_pods(install)

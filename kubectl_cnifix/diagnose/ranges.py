@@ -121,10 +121,11 @@ def pod_cidr_mismatch(case: Case) -> None:
 def _outside(case: Case, install: Install) -> tuple[list[str], list[str]]:
     if isinstance(install, OperatedCalico) and not install.agents:
         allowed = case.cluster.kubeadm_pod_ranges
+        waiting = [node.name for node in case.snapshot.live_nodes if node.awaits_network]
         stray = [
             pool for pool in install.declared_pools if allowed and not any(net.covers(each, pool) for each in allowed)
         ]
-        return [f"The pool {pool} is outside podSubnet {listing(allowed)}." for pool in stray], []
+        return [f"The pool {pool} is outside podSubnet {listing(allowed)}." for pool in stray], waiting if stray else []
     pool = net.of_family(install.pools, 4) if install.pools_must_hold_pod_cidrs else None
     blocks = {node.name: net.of_family(node.pod_cidrs, 4) for node in (case.nodes_of(install) if pool else ())}
     outside = {name: block for name, block in blocks.items() if pool and block and not net.covers(pool, block)}

@@ -45,11 +45,11 @@ def _ready(case: Case, part: Part) -> str:
     if not statuses or part.name == "flannel-cni-plugin":
         return ""
     ready = sum(each.get("numberReady", each.get("readyReplicas", 0)) for each in statuses)
-    # A doomed pod can show Ready, and the DaemonSet counts it.
     pods = part.install.pods if part.install and part.install.name == part.name else {}
-    doomed = sum(pod.is_ready and case.is_failing(part.install, node) for node, pod in pods.items())
-    really = sum(pod.is_ready for pod in pods.values()) - doomed if doomed else ready
-    return f"{really}/{sum(each.desired or 0 for each in part.workloads)}"
+    if any(case.is_failing(part.install, node) for node in pods):
+        # A doomed pod can show Ready, and the DaemonSet counts it.
+        ready = sum(pod.is_ready and not case.is_failing(part.install, node) for node, pod in pods.items())
+    return f"{ready}/{sum(each.desired or 0 for each in part.workloads)}"
 
 
 def _by_matrix(case: Case, part: Part, kubernetes: Minor | None) -> Verdict:

@@ -53,7 +53,8 @@ class Workload:
     def desired(self) -> int | None:
         path = ("status", "desiredNumberScheduled") if self.ref.kind == "DaemonSet" else ("status", "replicas")
         number: int | None = dig(self.obj, *path)
-        return number
+        # A zero that no controller has vouched for is only the field's default.
+        return number if number or dig(self.obj, "status", "observedGeneration") else None
 
     @cached_property
     def match_labels(self) -> dict[str, str]:

@@ -145,7 +145,7 @@ def make_plan(installs: Sequence[Install], findings: Sequence[Finding], request:
     wanted = [each for each in findings if (each.code in request.only if request.only else each.severity == "error")]
     fixes = [fix for fix in fixes_for(installs, wanted, request).values() if fix.edits]
     if request.explicit:
-        candidates = sorted((each for each in installs if not each.is_idle), key=lambda each: not each.networks_pods)
+        candidates = sorted(installs, key=lambda each: (not each.networks_pods, each.is_idle))
         install = fixes[0].install if fixes else next(iter(candidates), None)
         if install is None:
             raise UserError("no network plugin was found to change; run `kubectl cnifix check`")

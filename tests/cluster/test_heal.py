@@ -16,21 +16,30 @@ def stock(name, compact):
 def diagnosed(lab, *codes):
     def probe():
         result = lab.cnifix("check", "-o", "json")
-        shown = [each for each in result.data["findings"] if each["code"] == codes[0] and "-" in each["evidence"][0].split(",")[0]]
+        shown = [
+            each
+            for each in result.data["findings"]
+            if each["code"] == codes[0] and "-" in each["evidence"][0].split(",")[0]
+        ]
         return result if set(result.errors) == set(codes) and shown else None
 
     return eventually(probe, 300, 4)
 
 
 def crashed(lab, prefix, *nodes):
-    eventually(lambda: all(node in (pods := lab.pods_of(prefix)) and Pod(pods[node]).restarts for node in nodes), 300, 2)
+    eventually(
+        lambda: all(node in (pods := lab.pods_of(prefix)) and Pod(pods[node]).restarts for node in nodes), 300, 2
+    )
 
 
 def heals(lab, prefix, *flags):
     result = lab.cnifix("apply", "--yes", "-o", "json", *flags)
     assert (result.code, result.data["outcome"]) == (0, "applied"), result.err
     pods = lab.pods_of(prefix)
-    assert {node: (Pod(pod).is_ready, Pod(pod).restarts) for node, pod in pods.items()} == {"cp": (True, 0), "worker": (True, 0)}
+    assert {node: (Pod(pod).is_ready, Pod(pod).restarts) for node, pod in pods.items()} == {
+        "cp": (True, 0),
+        "worker": (True, 0),
+    }
     check = lab.cnifix("check", "-o", "json")
     assert (check.code, check.errors) == (0, [])
     again = lab.cnifix("apply", "--yes", "-o", "json", *flags)
@@ -85,7 +94,9 @@ def flannel_spec(lab):
 def test_a_wrong_address_is_rolled_back_and_spares_the_healthy_node(lab):
     lab.start(stock("flannel-v0.26.7", manifests.flannel()), 4, "overlap")
     crashed(lab, "kube-flannel", "worker")
-    doomed = eventually(lambda: Pod(lab.pods_of("kube-flannel")["worker"]).is_ready and lab.cnifix("check", "-o", "json"), 120, 1)
+    doomed = eventually(
+        lambda: Pod(lab.pods_of("kube-flannel")["worker"]).is_ready and lab.cnifix("check", "-o", "json"), 120, 1
+    )
     assert doomed.errors == ["service-cidr-in-pod-cidr"]
     healthy, before = lab.pods_of("kube-flannel")["cp"], flannel_spec(lab)
     result = lab.cnifix("apply", "--yes", "--api-server", "192.0.2.99:6443", "-o", "json")
@@ -102,7 +113,15 @@ def test_stock_calico_on_ipv6_only(lab):
     diagnosed(lab, "ip-family-mismatch")
     heals(lab, "calico-node")
     lab.must("delete", "pod", "-n", "kube-system", "-l", "k8s-app=calico-kube-controllers")
-    addresses = eventually(lambda: [each["ip"] for pod in lab.pods_of("calico-kube-controllers").values() for each in pod["status"].get("podIPs", ())], 60, 1)
+    addresses = eventually(
+        lambda: [
+            each["ip"]
+            for pod in lab.pods_of("calico-kube-controllers").values()
+            for each in pod["status"].get("podIPs", ())
+        ],
+        60,
+        1,
+    )
     assert [each[:10] for each in addresses] == ["fd00:1000:"]
 
 
@@ -136,6 +155,9 @@ def test_a_healthy_cluster_has_no_error_at_any_moment(lab):
     def settled():
         result = lab.cnifix("check", "-o", "json")
         assert (result.code, result.errors) == (0, []), result.out
-        return result.component("calico")["ready"] == "2/2" and Pod(next(iter(lab.pods_of("calico-kube-controllers").values()))).is_ready
+        return (
+            result.component("calico")["ready"] == "2/2"
+            and Pod(next(iter(lab.pods_of("calico-kube-controllers").values()))).is_ready
+        )
 
     eventually(settled, 180, 1)

@@ -46,8 +46,12 @@ class ApiServer:
 
     def start(self):
         etcd = f"http://127.0.0.1:{self.etcd_port}"
-        urls = flags(listen_client_urls=etcd, advertise_client_urls=etcd, listen_peer_urls=f"http://127.0.0.1:{self.peer_port}")
-        self.processes.start("etcd", programs.find("etcd"), f"--data-dir={self.folder}/etcd", "--unsafe-no-fsync", *urls)
+        urls = flags(
+            listen_client_urls=etcd, advertise_client_urls=etcd, listen_peer_urls=f"http://127.0.0.1:{self.peer_port}"
+        )
+        self.processes.start(
+            "etcd", programs.find("etcd"), f"--data-dir={self.folder}/etcd", "--unsafe-no-fsync", *urls
+        )
         (self.folder / "tokens.csv").write_text("".join(f"{token},{user},{user}\n" for token, user in TOKENS.items()))
         own = flags(
             etcd_servers=etcd,
@@ -60,7 +64,12 @@ class ApiServer:
             kubelet_preferred_address_types="Hostname",
             disable_admission_plugins="ServiceAccount,Priority",
         )
-        self.processes.start("apiserver", programs.find("kube-apiserver"), *api_server_flags(self.authority, ["127.0.0.1"], SERVICES), *own)
+        self.processes.start(
+            "apiserver",
+            programs.find("kube-apiserver"),
+            *api_server_flags(self.authority, ["127.0.0.1"], SERVICES),
+            *own,
+        )
         eventually(self._is_up, 120)
         for name in NAMESPACES[2:]:
             self.client.write("POST", "/api/v1/namespaces", obj("Namespace", name))
@@ -68,7 +77,9 @@ class ApiServer:
 
     def _is_up(self):
         with suppress(KubeError):
-            return self.client.request("GET", "/readyz", {}) and self.client.find("/api/v1/namespaces/default/services/kubernetes")
+            return self.client.request("GET", "/readyz", {}) and self.client.find(
+                "/api/v1/namespaces/default/services/kubernetes"
+            )
 
     def stop(self):
         self.processes.stop()
@@ -83,7 +94,9 @@ class ApiServer:
         ref = Ref.of(body)
         created = self.client.write("POST", ref._replace(name="").url, body, fieldManager=manager)
         if body.get("status") and ref.kind != "Node":
-            self.client.write("PATCH", f"{ref.url}/status", {"status": body["status"]}, MERGE, fieldManager="controller")
+            self.client.write(
+                "PATCH", f"{ref.url}/status", {"status": body["status"]}, MERGE, fieldManager="controller"
+            )
         return created
 
     def load(self, scenario, kubelet_port=None, manager="kubectl-client-side-apply"):
@@ -91,7 +104,10 @@ class ApiServer:
             if each["kind"] == "Node" and kubelet_port:
                 each["status"]["addresses"].append({"type": "Hostname", "address": "127.0.0.1"})
                 each["status"]["daemonEndpoints"] = {"kubeletEndpoint": {"Port": kubelet_port}}
-            if API_VERSIONS.get(each["kind"], "custom.io").count(".io") == (each["kind"] == "EndpointSlice") and each["kind"] != "Service":
+            if (
+                API_VERSIONS.get(each["kind"], "custom.io").count(".io") == (each["kind"] == "EndpointSlice")
+                and each["kind"] != "Service"
+            ):
                 self.create(each, manager)
 
     def get(self, kind, name, namespace="kube-system"):
@@ -113,7 +129,14 @@ class ApiServer:
     def kubectl(self, *arguments, stdin="", **environment):
         """Real kubectl, which also finds the installed plugin."""
         environment = clean_environment(self.folder, **{"KUBECONFIG": str(self.kubeconfig), **environment})
-        process = subprocess.run([self.kubectl_path, *map(str, arguments)], input=stdin, env=environment, cwd=self.folder, capture_output=True, text=True)
+        process = subprocess.run(
+            [self.kubectl_path, *map(str, arguments)],
+            input=stdin,
+            env=environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+        )
         return Result.of(process)
 
     def apply(self, *objects):
@@ -125,7 +148,11 @@ class ApiServer:
         return {
             Ref.of(each): (
                 each.get("spec") or each.get("data"),
-                {(entry["manager"], entry["operation"]): entry["fieldsV1"] for entry in each["metadata"].get("managedFields", ()) if "subresource" not in entry},
+                {
+                    (entry["manager"], entry["operation"]): entry["fieldsV1"]
+                    for entry in each["metadata"].get("managedFields", ())
+                    if "subresource" not in entry
+                },
             )
             for kind in ("ConfigMap", "DaemonSet", "Deployment")
             for each in self.items(kind)

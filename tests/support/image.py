@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import shutil
 import subprocess
 import tarfile
@@ -31,7 +32,12 @@ def write_image(path, kubectl, names):
                 "Env": ["PATH=/bin"],
                 "User": "999" if "kube-controllers" in name else "0",
             }
-            config = {"os": "linux", "architecture": "amd64", "rootfs": {"type": "layers", "diff_ids": [digest]}, "config": process}
+            config = {
+                "os": "linux",
+                "architecture": "amd64",
+                "rootfs": {"type": "layers", "diff_ids": [digest]},
+                "config": process,
+            }
             _add(archive, f"config-{number}", json.dumps(config).encode())
             index.append({"RepoTags": [name], "Config": f"config-{number}", "Layers": ["layer"]})
         _add(archive, "manifest.json", json.dumps(index).encode())
@@ -42,6 +48,9 @@ def _layer(kubectl):
     applets = set(subprocess.check_output([busybox, "--list"], text=True).split()) - {"busybox"}
     files = {"bin/busybox": Path(busybox), "bin/kubectl": Path(kubectl)}
     files.update({f"standins/{each.name}": each for each in Path(__file__).with_name("standins").iterdir()})
+    libraries = re.findall(r"/\S+", subprocess.run(["ldd", kubectl], capture_output=True, text=True).stdout)
+    # Even a kubectl with no libraries names a loader.
+    files.update({each[1:]: Path(each) for each in (*libraries, "/lib64/ld-linux-x86-64.so.2")})
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as archive:
         for name, source in files.items():

@@ -24,7 +24,12 @@ def upstream_names():
 
 
 def obj(kind, name, namespace=None, api="v1", **body):
-    return {"apiVersion": api, "kind": kind, "metadata": {"name": name, **({"namespace": namespace} if namespace else {})}, **body}
+    return {
+        "apiVersion": api,
+        "kind": kind,
+        "metadata": {"name": name, **({"namespace": namespace} if namespace else {})},
+        **body,
+    }
 
 
 def config_map(name, data, namespace="kube-system"):
@@ -32,15 +37,25 @@ def config_map(name, data, namespace="kube-system"):
 
 
 def container(name, image, env=None, mounts=None, **rest):
-    variables = [{"name": key, "valueFrom" if isinstance(value, dict) else "value": value} for key, value in (env or {}).items()]
+    variables = [
+        {"name": key, "valueFrom" if isinstance(value, dict) else "value": value} for key, value in (env or {}).items()
+    ]
     volumes = [{"name": volume, "mountPath": path} for volume, path in (mounts or {}).items()]
-    return {"name": name, "image": image, **({"env": variables} if env else {}), **({"volumeMounts": volumes} if mounts else {}), **rest}
+    return {
+        "name": name,
+        "image": image,
+        **({"env": variables} if env else {}),
+        **({"volumeMounts": volumes} if mounts else {}),
+        **rest,
+    }
 
 
 def workload(name, containers, namespace="kube-system", kind="DaemonSet", **pod):
     pod = {"hostNetwork": True, "tolerations": [{"operator": "Exists"}], "terminationGracePeriodSeconds": 1, **pod}
     template = {"metadata": {"labels": {"k8s-app": name}}, "spec": {**pod, "containers": containers}}
-    return obj(kind, name, namespace, "apps/v1", spec={"selector": {"matchLabels": {"k8s-app": name}}, "template": template})
+    return obj(
+        kind, name, namespace, "apps/v1", spec={"selector": {"matchLabels": {"k8s-app": name}}, "template": template}
+    )
 
 
 def key_of(config, key):
@@ -48,7 +63,9 @@ def key_of(config, key):
 
 
 def account(name, namespace):
-    rules = [{"apiGroups": [""], "resources": ["pods", "nodes", "serviceaccounts/token"], "verbs": ["get", "list", "create"]}]
+    rules = [
+        {"apiGroups": [""], "resources": ["pods", "nodes", "serviceaccounts/token"], "verbs": ["get", "list", "create"]}
+    ]
     rbac = "rbac.authorization.k8s.io"
     return [
         obj("ServiceAccount", name, namespace),
@@ -78,18 +95,28 @@ def _calico_parts(version, config, env):
     )
     probe = {"exec": {"command": ["/bin/calico-node", "-felix-ready"]}, "periodSeconds": 2}
     variables = {"FELIX_IPV6SUPPORT": "false", "FELIX_HEALTHENABLED": "true", **env}
-    return install, container("calico-node", f"example.test/calico/node:{version}", variables, readinessProbe=probe, **ENDPOINT)
+    return install, container(
+        "calico-node", f"example.test/calico/node:{version}", variables, readinessProbe=probe, **ENDPOINT
+    )
 
 
 def _cni_config(ipam):
-    return '{\n  "name": "pods",\n  "plugins": [\n    {\n      "type": "calico",\n      "mtu": __CNI_MTU__,\n' + f'      "ipam": {json.dumps(ipam)}\n    }}\n  ]\n}}'
+    return (
+        '{\n  "name": "pods",\n  "plugins": [\n    {\n      "type": "calico",\n      "mtu": __CNI_MTU__,\n'
+        + f'      "ipam": {json.dumps(ipam)}\n    }}\n  ]\n}}'
+    )
 
 
 def calico(version="v3.29.3", backend="bird", typha=False, **env):
     variables = {"CALICO_NETWORKING_BACKEND": key_of("calico-config", "calico_backend"), "IP": "autodetect", **env}
     install, node = _calico_parts(version, "calico-config", variables)
     helpers = [
-        workload(name, [container(name, f"example.test/calico/{name[7:]}:{version}", **extra)], kind="Deployment", hostNetwork=bool(extra))
+        workload(
+            name,
+            [container(name, f"example.test/calico/{name[7:]}:{version}", **extra)],
+            kind="Deployment",
+            hostNetwork=bool(extra),
+        )
         for name, extra in (("calico-kube-controllers", {}), ("calico-typha", ENDPOINT))[: 1 + typha]
     ]
     data = {"calico_backend": backend, "veth_mtu": "0", "cni_network_config": _cni_config({"type": "calico-ipam"})}
@@ -97,7 +124,13 @@ def calico(version="v3.29.3", backend="bird", typha=False, **env):
         *account("calico-node", "kube-system"),
         obj("ServiceAccount", "calico-cni-plugin", "kube-system"),
         config_map("calico-config", data),
-        workload("calico-node", [node], initContainers=[install], serviceAccountName="calico-node", volumes=[_CNI_DIRECTORY, _CNI_BINARIES]),
+        workload(
+            "calico-node",
+            [node],
+            initContainers=[install],
+            serviceAccountName="calico-node",
+            volumes=[_CNI_DIRECTORY, _CNI_BINARIES],
+        ),
         *helpers,
     ]
 
@@ -106,7 +139,14 @@ def _flanneld(version, env):
     command = ["/opt/bin/flanneld", "--ip-masq", "--kube-subnet-mgr"]
     limits = {"limits": {"memory": "200Mi"}}
     image = f"example.test/flannel/flannel:{version}"
-    return container("kube-flannel", image, {**POD_IDENTITY, **env}, {"config": "/etc/kube-flannel"}, command=command, resources=limits)
+    return container(
+        "kube-flannel",
+        image,
+        {**POD_IDENTITY, **env},
+        {"config": "/etc/kube-flannel"},
+        command=command,
+        resources=limits,
+    )
 
 
 def _net_conf(settings):
@@ -125,7 +165,9 @@ def flannel(version="v0.26.7", namespace="kube-flannel", env=None, **net_conf):
             "kube-flannel-ds",
             [_flanneld(version, env or {})],
             namespace,
-            initContainers=[container("install-cni", f"example.test/flannel/flannel:{version}", mounts=mounts, command=copy)],
+            initContainers=[
+                container("install-cni", f"example.test/flannel/flannel:{version}", mounts=mounts, command=copy)
+            ],
             serviceAccountName="flannel",
             volumes=[_CNI_DIRECTORY, {"name": "config", "configMap": {"name": "kube-flannel-cfg"}}],
         ),
@@ -138,7 +180,9 @@ def canal(version="v3.29.3"):
     return [
         *account("canal", "kube-system"),
         obj("ServiceAccount", "calico-cni-plugin", "kube-system"),
-        config_map("canal-config", {"canal_iface": "", "cni_network_config": _cni_config(ipam), "net-conf.json": _net_conf({})}),
+        config_map(
+            "canal-config", {"canal_iface": "", "cni_network_config": _cni_config(ipam), "net-conf.json": _net_conf({})}
+        ),
         workload(
             "canal",
             [node, _flanneld("v0.24.4", {"FLANNELD_IFACE": key_of("canal-config", "canal_iface")})],
@@ -150,23 +194,39 @@ def canal(version="v3.29.3"):
 
 
 def cilium(version="v1.18.12", env=None, **settings):
-    defaults = {"enable-ipv4": "true", "enable-ipv6": "false", "routing-mode": "tunnel", "ipam": "cluster-pool", "cluster-pool-ipv4-cidr": "10.244.0.0/16"}
+    defaults = {
+        "enable-ipv4": "true",
+        "enable-ipv6": "false",
+        "routing-mode": "tunnel",
+        "ipam": "cluster-pool",
+        "cluster-pool-ipv4-cidr": "10.244.0.0/16",
+    }
     image = f"example.test/cilium/cilium:{version}"
     return [
         config_map("cilium-config", {**defaults, **{key.replace("_", "-"): value for key, value in settings.items()}}),
         workload(
             "cilium",
             [container("cilium-agent", image, env)],
-            initContainers=[container("config", image, env), container("mount-cgroup", image), container("clean-cilium-state", image, env)],
+            initContainers=[
+                container("config", image, env),
+                container("mount-cgroup", image),
+                container("clean-cilium-state", image, env),
+            ],
             volumes=[_CNI_BINARIES, {"name": "config", "configMap": {"name": "cilium-config"}}],
         ),
-        workload("cilium-operator", [container("cilium-operator", f"example.test/cilium/operator:{version}", env)], kind="Deployment"),
+        workload(
+            "cilium-operator",
+            [container("cilium-operator", f"example.test/cilium/operator:{version}", env)],
+            kind="Deployment",
+        ),
     ]
 
 
 def tigera_operator(version="v1.36.7"):
     operator = container("tigera-operator", f"example.test/tigera/operator:{version}", **ENDPOINT)
-    deployment = workload("tigera-operator", [operator], "tigera-operator", "Deployment", dnsPolicy="ClusterFirstWithHostNet")
+    deployment = workload(
+        "tigera-operator", [operator], "tigera-operator", "Deployment", dnsPolicy="ClusterFirstWithHostNet"
+    )
     return [obj("Namespace", "tigera-operator"), deployment]
 
 
@@ -178,8 +238,16 @@ def installation(*pools, **network):
 def operated_calico(version="v3.29.3", env=None):
     containers = [container("calico-node", f"example.test/calico/node:{version}", env)]
     install = container("install-cni", f"example.test/calico/cni:{version}", env)
-    agent = workload("calico-node", containers, "calico-system", initContainers=[install], dnsPolicy="ClusterFirstWithHostNet")
-    owner = {"apiVersion": "operator.tigera.io/v1", "kind": "Installation", "name": "default", "uid": "1", "controller": True}
+    agent = workload(
+        "calico-node", containers, "calico-system", initContainers=[install], dnsPolicy="ClusterFirstWithHostNet"
+    )
+    owner = {
+        "apiVersion": "operator.tigera.io/v1",
+        "kind": "Installation",
+        "name": "default",
+        "uid": "1",
+        "controller": True,
+    }
     agent["metadata"]["ownerReferences"] = [owner]
     return [*tigera_operator(), obj("Namespace", "calico-system"), agent]
 
@@ -189,7 +257,12 @@ def simple(name, container_name, image, **rest):
 
 
 def kube_router(version="v2.11.1", *args):
-    return simple("kube-router", "kube-router", f"cloudnativelabs/kube-router:{version}", args=list(args or ["--run-service-proxy=false"]))
+    return simple(
+        "kube-router",
+        "kube-router",
+        f"cloudnativelabs/kube-router:{version}",
+        args=list(args or ["--run-service-proxy=false"]),
+    )
 
 
 def weave(version="2.8.1"):

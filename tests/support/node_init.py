@@ -13,7 +13,14 @@ from pathlib import Path
 
 WRITTEN_BY_PODS = ("/etc", "/opt", "/usr/lib", "/usr/libexec", "/var/lib", "/var/log")
 # The kubelet sets these for the whole machine.
-KERNEL_SETTINGS = ("vm/overcommit_memory", "vm/panic_on_oom", "kernel/panic", "kernel/panic_on_oops", "kernel/keys/root_maxbytes", "kernel/keys/root_maxkeys")
+KERNEL_SETTINGS = (
+    "vm/overcommit_memory",
+    "vm/panic_on_oom",
+    "kernel/panic",
+    "kernel/panic_on_oops",
+    "kernel/keys/root_maxbytes",
+    "kernel/keys/root_maxkeys",
+)
 
 
 def mount(*arguments):

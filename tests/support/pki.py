@@ -17,16 +17,29 @@ class Authority:
 
     def issue(self, user, group="none", addresses=(), names=()):
         """Paths of a certificate and its key."""
-        subject = x509.Name([x509.NameAttribute(NameOID.ORGANIZATION_NAME, group), x509.NameAttribute(NameOID.COMMON_NAME, user)])
+        subject = x509.Name(
+            [x509.NameAttribute(NameOID.ORGANIZATION_NAME, group), x509.NameAttribute(NameOID.COMMON_NAME, user)]
+        )
         alternatives = [*(x509.IPAddress(ip_address(each)) for each in addresses), *map(x509.DNSName, names)]
         extension = x509.SubjectAlternativeName(alternatives) if alternatives else x509.BasicConstraints(False, None)
         return self._write(user.replace(":", "-"), subject, ec.generate_private_key(ec.SECP256R1()), extension)
 
     def _write(self, stem, subject, key, extension):
         now = datetime.now(timezone.utc)
-        builder = x509.CertificateBuilder(self.name, subject, key.public_key(), x509.random_serial_number(), now - timedelta(days=1), now + timedelta(days=1))
+        builder = x509.CertificateBuilder(
+            self.name,
+            subject,
+            key.public_key(),
+            x509.random_serial_number(),
+            now - timedelta(days=1),
+            now + timedelta(days=1),
+        )
         certificate = builder.add_extension(extension, critical=False).sign(self.key, hashes.SHA256())
         paths = self.folder / f"{stem}.crt", self.folder / f"{stem}.key"
         paths[0].write_bytes(certificate.public_bytes(serialization.Encoding.PEM))
-        paths[1].write_bytes(key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()))
+        paths[1].write_bytes(
+            key.private_bytes(
+                serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()
+            )
+        )
         return tuple(map(str, paths))

@@ -18,7 +18,9 @@ class Processes:
 
     def start(self, name, *command):
         with (self.folder / f"{name}.log").open("w") as log:
-            self.started.append(subprocess.Popen([*_WITH_PARENT, *map(str, command)], stdin=subprocess.DEVNULL, stdout=log, stderr=log))
+            self.started.append(
+                subprocess.Popen([*_WITH_PARENT, *map(str, command)], stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            )
         return self.started[-1]
 
     def stop(self):

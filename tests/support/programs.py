@@ -23,11 +23,19 @@ def from_conda(name, *packages):
         if not (prefix / "bin").is_dir():
             installer = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
             if not installer:
-                raise Unavailable(f"needs {' and '.join(packages)}: install micromamba, and they are fetched from conda-forge")
-            result = subprocess.run([installer, "create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", *packages], capture_output=True, text=True)
+                raise Unavailable(
+                    f"needs {' and '.join(packages)}: install micromamba, and they are fetched from conda-forge"
+                )
+            result = subprocess.run(
+                [installer, "create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", *packages],
+                capture_output=True,
+                text=True,
+            )
             if result.returncode:
                 shutil.rmtree(prefix, ignore_errors=True)
-                raise Unavailable(f"could not install {' and '.join(packages)} from conda-forge: {result.stderr[-300:]}")
+                raise Unavailable(
+                    f"could not install {' and '.join(packages)} from conda-forge: {result.stderr[-300:]}"
+                )
     return prefix / "bin"
 
 
@@ -40,4 +48,6 @@ def find(program):
     search = os.pathsep.join(filter(None, (os.environ.get("KUBEBUILDER_ASSETS"), os.environ["PATH"])))
     if program == "kubectl":
         search = os.pathsep.join((str(Path(find("kube-apiserver")).parent), search))
-    return shutil.which(program, path=search) or str((from_conda("etcd", "etcd") if program == "etcd" else kubernetes()) / program)
+    return shutil.which(program, path=search) or str(
+        (from_conda("etcd", "etcd") if program == "etcd" else kubernetes()) / program
+    )

@@ -32,7 +32,17 @@ def running(spec, seconds=86400):
     done = {"terminated": {"exitCode": 0, "reason": "Completed", "startedAt": ago(seconds), "finishedAt": ago(seconds)}}
 
     def statuses(key, state):
-        return [{"name": each["name"], "image": each["image"], "imageID": "", "ready": True, "restartCount": 0, "state": deepcopy(state)} for each in spec.get(key, ())]
+        return [
+            {
+                "name": each["name"],
+                "image": each["image"],
+                "imageID": "",
+                "ready": True,
+                "restartCount": 0,
+                "state": deepcopy(state),
+            }
+            for each in spec.get(key, ())
+        ]
 
     return {
         "phase": "Running",
@@ -61,14 +71,23 @@ def crashing(status, name, **ending):
 
 def pod_for(workload, node, suffix=None):
     template, metadata = deepcopy(workload["spec"]["template"]), workload["metadata"]
-    kind, owner = ("DaemonSet", metadata["name"]) if workload["kind"] == "DaemonSet" else ("ReplicaSet", f"{metadata['name']}-5d8f")
+    kind, owner = (
+        ("DaemonSet", metadata["name"])
+        if workload["kind"] == "DaemonSet"
+        else ("ReplicaSet", f"{metadata['name']}-5d8f")
+    )
     pod = obj("Pod", f"{owner}-{suffix or node}", metadata["namespace"], spec={**template["spec"], "nodeName": node})
-    pod["metadata"].update(labels=template["metadata"]["labels"], ownerReferences=[{"apiVersion": "apps/v1", "kind": kind, "name": owner, "uid": "1", "controller": True}])
+    pod["metadata"].update(
+        labels=template["metadata"]["labels"],
+        ownerReferences=[{"apiVersion": "apps/v1", "kind": kind, "name": owner, "uid": "1", "controller": True}],
+    )
     return {**pod, "status": running(pod["spec"])}
 
 
 class Scenario:
-    def __init__(self, *installs, version="v1.32.3", families=(4,), nodes=("cp", "worker"), mode="iptables", proxy=True, **ranges):
+    def __init__(
+        self, *installs, version="v1.32.3", families=(4,), nodes=("cp", "worker"), mode="iptables", proxy=True, **ranges
+    ):
         self.version, self.objects, self.logs = version, [], {}
         plans = [PLANS[family] for family in families]
         pods, services = (ranges.get(key) or ",".join(plan[key] for plan in plans) for key in ("pods", "services"))
@@ -77,22 +96,49 @@ class Scenario:
         self.api_host = plans[0]["host"].format(10)
         self.api = f"[{self.api_host}]:6443" if ":" in first else f"{self.api_host}:6443"
         self.nodes = {name: self._node(name, index, plans) for index, name in enumerate(nodes)}
-        proxy_config = {"config.conf": yaml.dump({"kind": "KubeProxyConfiguration", "mode": mode, "clusterCIDR": pods}), "kubeconfig.conf": f"clusters:\n- cluster:\n    server: https://{self.api}\n"}
+        proxy_config = {
+            "config.conf": yaml.dump({"kind": "KubeProxyConfiguration", "mode": mode, "clusterCIDR": pods}),
+            "kubeconfig.conf": f"clusters:\n- cluster:\n    server: https://{self.api}\n",
+        }
         self.add(
             *self.nodes.values(),
             obj("Service", "kubernetes", "default", spec={"clusterIP": self.cluster_ip}),
-            obj("EndpointSlice", "kubernetes", "default", "discovery.k8s.io/v1", addressType=f"IPv{families[0]}", endpoints=[{"addresses": [self.api_host]}], ports=[{"name": "https", "port": 6443}]),
-            config_map("kubeadm-config", {"ClusterConfiguration": yaml.dump({"networking": {"podSubnet": pods, "serviceSubnet": services}})}),
+            obj(
+                "EndpointSlice",
+                "kubernetes",
+                "default",
+                "discovery.k8s.io/v1",
+                addressType=f"IPv{families[0]}",
+                endpoints=[{"addresses": [self.api_host]}],
+                ports=[{"name": "https", "port": 6443}],
+            ),
+            config_map(
+                "kubeadm-config",
+                {"ClusterConfiguration": yaml.dump({"networking": {"podSubnet": pods, "serviceSubnet": services}})},
+            ),
         )
-        for install in (*installs, *([[config_map("kube-proxy", proxy_config), *manifests.kube_proxy(version)]] if proxy else ())):
+        for install in (
+            *installs,
+            *([[config_map("kube-proxy", proxy_config), *manifests.kube_proxy(version)]] if proxy else ()),
+        ):
             self.install(install)
 
     def _node(self, name, index, plans):
-        info = {"kubeletVersion": self.version, "containerRuntimeVersion": "containerd://2.1.5", "kernelVersion": "6.8.0", "osImage": "Linux", "architecture": "amd64", "operatingSystem": "linux"}
+        info = {
+            "kubeletVersion": self.version,
+            "containerRuntimeVersion": "containerd://2.1.5",
+            "kernelVersion": "6.8.0",
+            "osImage": "Linux",
+            "architecture": "amd64",
+            "operatingSystem": "linux",
+        }
         blocks = [plan["block"].format(index % 250) for plan in plans]
         node = obj("Node", name, spec={"podCIDR": blocks[0], "podCIDRs": blocks})
         labels = {"kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}
-        node["metadata"].update(annotations={}, labels={**labels, **({"node-role.kubernetes.io/control-plane": ""} if name.startswith("cp") else {})})
+        node["metadata"].update(
+            annotations={},
+            labels={**labels, **({"node-role.kubernetes.io/control-plane": ""} if name.startswith("cp") else {})},
+        )
         node["status"] = {
             "addresses": [{"type": "InternalIP", "address": plan["host"].format(10 + index % 240)} for plan in plans],
             "conditions": [{"type": "Ready", "status": "True", "lastHeartbeatTime": ago(1)}],
@@ -110,8 +156,12 @@ class Scenario:
             if each["kind"] in ("DaemonSet", "Deployment"):
                 foreign = each["metadata"]["name"].endswith(("-arm", "-arm64", "-ppc64le", "-s390x"))
                 nodes = [] if foreign else list(self.nodes)[: None if each["kind"] == "DaemonSet" else 1]
-                keys = ("desiredNumberScheduled", "numberReady", "updatedNumberScheduled") if each["kind"] == "DaemonSet" else ("replicas", "readyReplicas")
-                each["status"] = dict.fromkeys(keys, len(nodes))
+                keys = (
+                    ("desiredNumberScheduled", "numberReady", "updatedNumberScheduled")
+                    if each["kind"] == "DaemonSet"
+                    else ("replicas", "readyReplicas")
+                )
+                each["status"] = {**dict.fromkeys(keys, len(nodes)), "observedGeneration": 1}
                 self.add(*(pod_for(each, node) for node in nodes))
         return self
 
@@ -119,13 +169,19 @@ class Scenario:
         return next(each for each in self.objects if (each["kind"], each["metadata"]["name"]) == (kind, name))
 
     def remove(self, kind, *names):
-        self.objects = [each for each in self.objects if each["kind"] != kind or (names and each["metadata"]["name"] not in names)]
+        self.objects = [
+            each for each in self.objects if each["kind"] != kind or (names and each["metadata"]["name"] not in names)
+        ]
         return self
 
     def pod(self, name, node="worker"):
         """The pod on a node that has a container of this name."""
         pods = (each for each in self.objects if each["kind"] == "Pod" and each["spec"]["nodeName"] == node)
-        return next(pod for pod in pods if any(each["name"] == name for each in pod["spec"].get("initContainers", []) + pod["spec"]["containers"]))
+        return next(
+            pod
+            for pod in pods
+            if any(each["name"] == name for each in pod["spec"].get("initContainers", []) + pod["spec"]["containers"])
+        )
 
     def log(self, name, text, node="worker", previous=False):
         metadata = self.pod(name, node)["metadata"]
@@ -149,11 +205,31 @@ class Scenario:
     def event(self, subject, reason, message, seconds=10, count=4):
         metadata = subject["metadata"]
         about = {"kind": subject["kind"], "name": metadata["name"], "namespace": metadata["namespace"]}
-        event = obj("Event", f"{metadata['name']}.{len(self.objects)}", metadata["namespace"], involvedObject=about, reason=reason, message=message)
-        return self.add({**event, "type": "Warning", "count": count, "lastTimestamp": ago(seconds), "source": {"host": subject["spec"].get("nodeName", "")}})
+        event = obj(
+            "Event",
+            f"{metadata['name']}.{len(self.objects)}",
+            metadata["namespace"],
+            involvedObject=about,
+            reason=reason,
+            message=message,
+        )
+        return self.add(
+            {
+                **event,
+                "type": "Warning",
+                "count": count,
+                "lastTimestamp": ago(seconds),
+                "source": {"host": subject["spec"].get("nodeName", "")},
+            }
+        )
 
     def sandbox(self, message, node="worker", stuck=True, reason="FailedCreatePodSandBox"):
-        pod = obj("Pod", f"web-{len(self.objects)}", "default", spec={"nodeName": node, "containers": [container("web", "web:1")]})
+        pod = obj(
+            "Pod",
+            f"web-{len(self.objects)}",
+            "default",
+            spec={"nodeName": node, "containers": [container("web", "web:1")]},
+        )
         pod["status"] = running(pod["spec"], 600)
         if stuck:
             stop_at(pod["status"], "web", {"waiting": {"reason": "ContainerCreating"}})
@@ -161,7 +237,13 @@ class Scenario:
         return self.add(pod).event(pod, reason, opening + message)
 
     def static_pod(self, component, node, version=None, *flags):
-        spec = {"nodeName": node, "hostNetwork": True, "containers": [container(component, f"example.test/{component}:{version or self.version}", command=[component, *flags])]}
+        spec = {
+            "nodeName": node,
+            "hostNetwork": True,
+            "containers": [
+                container(component, f"example.test/{component}:{version or self.version}", command=[component, *flags])
+            ],
+        }
         pod = obj("Pod", f"{component}-{node}", "kube-system", spec=spec, status=running(spec))
         pod["metadata"]["labels"] = {"component": component, "k8s-app": component}
         return self.add(pod)
@@ -180,9 +262,18 @@ class Scenario:
         return self
 
     def snapshot(self):
-        logs = [dict(zip(("namespace", "pod", "container", "previous", "text"), (*key, text), strict=True)) for key, text in self.logs.items()]
+        logs = [
+            dict(zip(("namespace", "pod", "container", "previous", "text"), (*key, text), strict=True))
+            for key, text in self.logs.items()
+        ]
         complete = [{"kind": kind, "namespace": "", "name": ""} for kind in API_VERSIONS]
-        header = {"kind": "CnifixSnapshot", "formatVersion": 1, "takenAt": ago(0), "context": "test", "serverVersion": self.version}
+        header = {
+            "kind": "CnifixSnapshot",
+            "formatVersion": 1,
+            "takenAt": ago(0),
+            "context": "test",
+            "serverVersion": self.version,
+        }
         return {**header, "complete": complete, "skipped": [], "logs": logs, "objects": self.objects}
 
     def run(self, *arguments):
@@ -201,4 +292,6 @@ class Scenario:
 def failure_a(install=None, name="install-cni"):
     """The founding failure, on IPv4 so that it is the only fault."""
     scenario = Scenario(install or manifests.calico(), mode="ipvs", services="10.244.240.0/20")
-    return scenario.crash(name, "Unable to create token for CNI kubeconfig error=" + dial("i/o timeout", "10.244.240.1:443")).condition()
+    return scenario.crash(
+        name, "Unable to create token for CNI kubeconfig error=" + dial("i/o timeout", "10.244.240.1:443")
+    ).condition()

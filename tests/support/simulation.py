@@ -19,7 +19,15 @@ from kubectl_cnifix.model.snapshot import Snapshot
 from kubectl_cnifix.model.workload import Workload
 from tests.support.scenario import crashing, dial, pod_for, running
 
-_CLIENTS = ("install-cni", "kube-flannel", "config", "kube-router", "cilium-operator", "calico-typha", "tigera-operator")
+_CLIENTS = (
+    "install-cni",
+    "kube-flannel",
+    "config",
+    "kube-router",
+    "cilium-operator",
+    "calico-typha",
+    "tigera-operator",
+)
 
 
 def serve(handler, context=None):
@@ -62,9 +70,13 @@ class Simulation(threading.Thread):
     def __init__(self, api, scenario):
         super().__init__(daemon=True)
         self.api, self.scenario = api, scenario
-        self.cut_off = {pod["spec"]["nodeName"] for pod in scenario.objects if pod["kind"] == "Pod" and not Pod(pod).is_ready}
+        self.cut_off = {
+            pod["spec"]["nodeName"] for pod in scenario.objects if pod["kind"] == "Pod" and not Pod(pod).is_ready
+        }
         self.firewalled = set()
-        self.down = {name for name, node in scenario.nodes.items() if node["status"]["conditions"][0]["status"] == "Unknown"}
+        self.down = {
+            name for name, node in scenario.nodes.items() if node["status"]["conditions"][0]["status"] == "Unknown"
+        }
         self.deleted = []
         self.hooks = []
         self.failure = None
@@ -107,18 +119,27 @@ class Simulation(threading.Thread):
         for node in set(nodes) - present if Workload(workload).desired else ():
             self._start(workload, node)
         if dig(workload, "status", "observedGeneration") != generation:
-            self.api.client.write("PATCH", Ref.of(workload).url + "/status", {"status": {"observedGeneration": generation}}, MERGE)
+            self.api.client.write(
+                "PATCH", Ref.of(workload).url + "/status", {"status": {"observedGeneration": generation}}, MERGE
+            )
 
     def _start(self, workload, node):
         # Read again, as a controller's cache would have by the time it saw the pod go.
         workload = self.api.client.get(Ref.of(workload).url)
         pod = pod_for(workload, node, f"n{next(self._numbers)}")
         pod["status"] = running(pod["spec"], 0)
-        snapshot, shape = Snapshot(None, {Ref.of(each): each for each in self.api.items("ConfigMap")}), Workload(workload)
+        snapshot, shape = (
+            Snapshot(None, {Ref.of(each): each for each in self.api.items("ConfigMap")}),
+            Workload(workload),
+        )
         for name in [each for each in _CLIENTS if each in shape.containers][-1:]:
             host = snapshot.env(shape, name, HOST)
-            works = (host == self.scenario.api_host and node not in self.firewalled) if host else node not in self.cut_off
+            works = (
+                (host == self.scenario.api_host and node not in self.firewalled) if host else node not in self.cut_off
+            )
             if not works:
-                crashing(pod["status"], name, message=dial("i/o timeout", f"{host}:6443" if host else "10.244.240.1:443"))
+                crashing(
+                    pod["status"], name, message=dial("i/o timeout", f"{host}:6443" if host else "10.244.240.1:443")
+                )
         self._templates[pod["metadata"]["name"]] = workload["spec"]["template"]
         self.api.create(pod)

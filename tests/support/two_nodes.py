@@ -32,7 +32,9 @@ def check_machine():
     if not all(map(shutil.which, tools)) or not Path(CNI_PLUGINS, "ptp").exists():
         raise programs.Unavailable(f"the two-node tier needs: apt-get install {PACKAGES}")
     if subprocess.run(["unshare", "--net", "--mount", "--pid", "--fork", "true"], capture_output=True).returncode:
-        raise programs.Unavailable("the two-node tier needs to create namespaces: use a virtual machine or a privileged container")
+        raise programs.Unavailable(
+            "the two-node tier needs to create namespaces: use a virtual machine or a privileged container"
+        )
 
 
 class TwoNodes:
@@ -60,7 +62,13 @@ class TwoNodes:
         self.must("label", "node", "cp", "node-role.kubernetes.io/control-plane=")
         # A pod that starts before the rules are there would meet a fault that no test asked for.
         for name in self.addresses if server == programs.KUBERNETES else ():
-            eventually(lambda name=name: self.cluster_ip in self._run(name, f"ip{'6' * (family == 6)}tables-save", "-t", "nat"), 120, 1)
+            eventually(
+                lambda name=name: (
+                    self.cluster_ip in self._run(name, f"ip{'6' * (family == 6)}tables-save", "-t", "nat")
+                ),
+                120,
+                1,
+            )
         self.must("apply", "--validate=false", "-f", "-", stdin=yaml.dump_all(manifest))
         return self
 
@@ -68,7 +76,9 @@ class TwoNodes:
         self.processes.stop()
 
     def kubectl(self, *arguments, stdin=""):
-        environment = clean_environment(self.folder, KUBECONFIG=str(self.folder / "admin.yaml"), PATH=f"{SCRIPTS}:{os.environ['PATH']}")
+        environment = clean_environment(
+            self.folder, KUBECONFIG=str(self.folder / "admin.yaml"), PATH=f"{SCRIPTS}:{os.environ['PATH']}"
+        )
         command = self._on("cp", self.tools / "kubectl", *arguments)
         return Result.of(subprocess.run(command, input=stdin, env=environment, capture_output=True, text=True))
 
@@ -96,11 +106,19 @@ class TwoNodes:
     def _wire(self, family, fault):
         outside = Path("/proc/self/ns/net").readlink()
         for name in self.addresses:
-            pid = self.holders[name] = self.processes.start(f"{name}-network", "unshare", "--net", "sleep", "infinity").pid
+            pid = self.holders[name] = self.processes.start(
+                f"{name}-network", "unshare", "--net", "sleep", "infinity"
+            ).pid
             eventually(lambda pid=pid: Path(f"/proc/{pid}/ns/net").readlink() != outside)
-        self._run("cp", "ip", "link", "add", "eth0", "type", "veth", "peer", "name", "eth0", "netns", self.holders["worker"])
+        self._run(
+            "cp", "ip", "link", "add", "eth0", "type", "veth", "peer", "name", "eth0", "netns", self.holders["worker"]
+        )
         for name, address in self.addresses.items():
-            steps = ["link set lo up", "link set eth0 up", f"address add {address}/{'24' if family == 4 else '64 nodad'} dev eth0"]
+            steps = [
+                "link set lo up",
+                "link set eth0 up",
+                f"address add {address}/{'24' if family == 4 else '64 nodad'} dev eth0",
+            ]
             if (name, fault) != ("worker", "no-route"):
                 steps.append(f"-{family} route add default dev eth0")
             if fault == "overlap":
@@ -112,7 +130,9 @@ class TwoNodes:
     def _kubeconfig(self, file_name, user, group):
         certificate, key = self.authority.issue(user, group)
         cluster = {"server": self.server, "certificate-authority-data": inline(self.authority.certificate)}
-        return write_kubeconfig(self.folder / file_name, cluster, {"client-certificate": certificate, "client-key": key}, "admin@lab")
+        return write_kubeconfig(
+            self.folder / file_name, cluster, {"client-certificate": certificate, "client-key": key}, "admin@lab"
+        )
 
     def _control_plane(self, binaries):
         self.authority = Authority(self.folder)
@@ -138,7 +158,9 @@ class TwoNodes:
         shared = flags(kubeconfig=admin, secure_port=0, leader_elect="false")
         allocation = flags(allocate_node_cidrs="true", cluster_cidr=self.pods, service_cluster_ip_range=self.services)
         manager = flags(root_ca_file=self.authority.certificate, flex_volume_plugin_dir=self.folder / "flex")
-        self.processes.start("manager", *self._on("cp", binaries / "kube-controller-manager", *shared, *allocation, *manager))
+        self.processes.start(
+            "manager", *self._on("cp", binaries / "kube-controller-manager", *shared, *allocation, *manager)
+        )
         self.processes.start("scheduler", *self._on("cp", binaries / "kube-scheduler", *shared))
 
     def _add_ons(self, version, mode):
@@ -147,8 +169,19 @@ class TwoNodes:
         registration = {"name": "cp", "criSocket": "unix:///run/containerd/containerd.sock"}
         networking = {"podSubnet": self.pods, "serviceSubnet": self.services}
         documents = [
-            {**api, "kind": "InitConfiguration", "localAPIEndpoint": {"advertiseAddress": self.addresses["cp"]}, "nodeRegistration": registration},
-            {**api, "kind": "ClusterConfiguration", "kubernetesVersion": f"v{version}", "imageRepository": "example.test", "networking": networking},
+            {
+                **api,
+                "kind": "InitConfiguration",
+                "localAPIEndpoint": {"advertiseAddress": self.addresses["cp"]},
+                "nodeRegistration": registration,
+            },
+            {
+                **api,
+                "kind": "ClusterConfiguration",
+                "kubernetesVersion": f"v{version}",
+                "imageRepository": "example.test",
+                "networking": networking,
+            },
             {"apiVersion": "kubeproxy.config.k8s.io/v1alpha1", "kind": "KubeProxyConfiguration", "mode": mode},
         ]
         (self.folder / "kubeadm.yaml").write_text(yaml.dump_all(documents))
@@ -159,8 +192,15 @@ class TwoNodes:
     def _node(self, name):
         folder, address = self.folder / name, self.addresses[name]
         folder.mkdir()
-        runtime = [f'sandbox_image = "{SANDBOX}"', f'cni.bin_dir = "{CNI_PLUGINS}"', "disable_apparmor = true", "restrict_oom_score_adj = true"]
-        (folder / "containerd.toml").write_text("\n".join(["version = 2", '[plugins."io.containerd.grpc.v1.cri"]', *runtime]))
+        runtime = [
+            f'sandbox_image = "{SANDBOX}"',
+            f'cni.bin_dir = "{CNI_PLUGINS}"',
+            "disable_apparmor = true",
+            "restrict_oom_score_adj = true",
+        ]
+        (folder / "containerd.toml").write_text(
+            "\n".join(["version = 2", '[plugins."io.containerd.grpc.v1.cri"]', *runtime])
+        )
         kubelet = {
             "apiVersion": "kubelet.config.k8s.io/v1beta1",
             "kind": "KubeletConfiguration",
@@ -177,13 +217,26 @@ class TwoNodes:
         }
         (folder / "kubelet.yaml").write_text(yaml.dump(kubelet))
         identity = self._kubeconfig(f"{name}.yaml", f"system:node:{name}", "system:nodes")
-        proxy = flags(kubeconfig=self.folder / "admin.yaml", bind_address=address, cluster_cidr=self.pods, conntrack_max_per_core=0, oom_score_adj=0)
+        proxy = flags(
+            kubeconfig=self.folder / "admin.yaml",
+            bind_address=address,
+            cluster_cidr=self.pods,
+            conntrack_max_per_core=0,
+            oom_score_adj=0,
+        )
         plan = {
             "image": str(self.folder / "image.tar"),
             "containerd": ["containerd", *flags(config=folder / "containerd.toml", root=folder / "containerd")],
             "kube-proxy": [str(self.tools / "kube-proxy"), *proxy],
-            "kubelet": [str(self.tools / "kubelet"), *flags(config=folder / "kubelet.yaml", kubeconfig=identity, node_ip=address, root_dir=folder / "kubelet")],
+            "kubelet": [
+                str(self.tools / "kubelet"),
+                *flags(
+                    config=folder / "kubelet.yaml", kubeconfig=identity, node_ip=address, root_dir=folder / "kubelet"
+                ),
+            ],
         }
         (folder / "plan.json").write_text(json.dumps(plan))
         isolation = ["unshare", "--mount", "--uts", "--pid", "--mount-proc", "--fork", "--kill-child"]
-        self.processes.start(name, *self._on(name, *isolation, sys.executable, "-I", Path(__file__).with_name("node_init.py"), folder))
+        self.processes.start(
+            name, *self._on(name, *isolation, sys.executable, "-I", Path(__file__).with_name("node_init.py"), folder)
+        )

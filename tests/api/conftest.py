@@ -1,0 +1,54 @@
+import pytest
+
+from kubectl_cnifix.rollout import timing
+from tests.support.apiserver import ApiServer
+from tests.support.simulation import Simulation, log_server
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    started = ApiServer(tmp_path_factory.mktemp("apiserver"))
+    try:
+        yield started.start()
+    finally:
+        started.stop()
+
+
+@pytest.fixture
+def api(server):
+    server.reset()
+    return server
+
+
+@pytest.fixture
+def load(api):
+    """Put a scenario on the server, with a kubelet endpoint that serves its logs."""
+    logs = {}
+    kubelet = log_server(api.authority, logs.get)
+
+    def load(scenario, **options):
+        logs.update(scenario.logs)
+        api.load(scenario, kubelet.server_port, **options)
+        return scenario
+
+    yield load
+    kubelet.shutdown()
+    kubelet.server_close()
+
+
+@pytest.fixture
+def simulate(api, load, monkeypatch):
+    """Load a scenario, run its controllers and kubelets, and shorten the rollout's clocks."""
+    for name, seconds in {"PROOF": 0.05, "POLL": 0.02, "LEASE": 60}.items():
+        monkeypatch.setattr(timing, name, seconds)
+    running = []
+
+    def simulate(scenario, **options):
+        running.append(Simulation(api, load(scenario, **options)))
+        running[-1].step()
+        running[-1].start()
+        return running[-1]
+
+    yield simulate
+    for simulation in running:
+        simulation.stop()

@@ -1,0 +1,176 @@
+import json
+import re
+
+import pytest
+import yaml
+
+from kubectl_cnifix.collect import live
+from tests.rules import cases
+from tests.support import manifests as m
+from tests.support.command import ROOT, cnifix
+from tests.support.scenario import Scenario, dial, failure_a
+
+# The server's own Service has another ClusterIP than the scenarios', and no custom resources.
+ON_THIS_SERVER = {"services": "10.244.240.0/20"}
+SAME_LIVE = (
+    *(
+        "rbac-denied",
+        "token-rejected",
+        "kernel-module-missing",
+        "out-of-memory",
+        "image-pull-failed",
+        "stale-host-state",
+    ),
+    *("cgroup-driver-mismatch", "cni-config-not-loaded", "pod-cidr-missing", "wrong-node-address", "peer-unreachable"),
+    *("edge-node-unsupported", "cni-not-installed", "cni-unhealthy", "repair-incomplete", "api-override-invalid"),
+)
+
+
+@pytest.mark.parametrize("code", [*SAME_LIVE, "service-cidr-in-pod-cidr"])
+def test_live_and_snapshot_give_the_same_report(api, load, tmp_path, code):
+    load(cases.FIRES[code][0]())
+    live_result = api.cnifix("check", "-o", "json")
+    assert live_result.errors == [code]
+    assert api.cnifix("snapshot", tmp_path / "saved").code == 0
+    assert cnifix("check", "--from", tmp_path / "saved", "-o", "json") == live_result
+
+
+def test_an_old_member_hidden_behind_the_load_balancer(api, load):
+    load(
+        Scenario(m.flannel(), version="v1.34.0")
+        .static_pod("kube-apiserver", "cp", "v1.30.3")
+        .wait("install-cni", "CreateContainerConfigError", cases.ENVVARS)
+    )
+    assert (
+        "kube-apiserver-cp runs v1.30.3."
+        in api.cnifix("check", "-o", "json").finding("kubelet-services-unsynced")["evidence"]
+    )
+
+
+def test_the_previous_log_is_read(api, load):
+    scenario = failure_a()
+    text = scenario.logs.popitem()[1]
+    load(scenario.log("install-cni", text, previous=True))
+    assert "previous run" in api.kubectl("cnifix", "check").out
+
+
+def test_logs_that_cannot_be_fetched_are_said_to_be_missed(api):
+    api.load(failure_a())
+    result = api.cnifix("check", "-o", "json")
+    assert result.errors == ["service-cidr-in-pod-cidr"]
+    assert "logs of calico-node-worker" in str(result.data["skipped"])
+
+
+@pytest.mark.parametrize("output", ["json", "yaml"])
+def test_real_dumps_and_lists(api, load, tmp_path, output):
+    load(cases.flannel("Failed to check br_netfilter").condition())
+    (tmp_path / "stream").write_text(api.kubectl("cluster-info", "dump", "-A", "-o", output).out)
+    api.kubectl("cluster-info", "dump", "-A", "-o", output, "--output-directory", tmp_path / "all")
+    for name in ("stream", "all"):
+        result = cnifix("check", "--from", tmp_path / name, "-o", "json")
+        assert result.errors == ["kernel-module-missing"]
+        assert "ConfigMaps" in str(result.data["skipped"])
+    api.kubectl("cluster-info", "dump", "-o", output, "--output-directory", tmp_path / "default")
+    assert cnifix("check", "--from", tmp_path / "default").code == 3
+    (tmp_path / "default" / f"more.{output}").write_text(
+        api.kubectl("get", "ds,pods,cm", "-n", "kube-flannel", "-o", output).out
+    )
+    assert cnifix("check", "--from", tmp_path / "default", "-o", "json").errors == ["cni-unhealthy"]
+
+
+def test_a_whole_dump_can_show_that_nothing_is_installed(api, load, tmp_path):
+    load(Scenario().condition())
+    (tmp_path / "stream").write_text(api.kubectl("cluster-info", "dump", "-A").out)
+    assert cnifix("check", "--from", tmp_path / "stream", "-o", "json").errors == ["cni-not-installed"]
+
+
+def requests(api):
+    return sorted(re.sub(r", \d+ ms", "", line) for line in api.cnifix("check", "-v").err.splitlines())
+
+
+def test_unrelated_pods_cost_nothing_and_secrets_are_never_read(api, load):
+    scenario = load(failure_a())
+    before = requests(api)
+    for number in range(30):
+        api.create(m.obj("Pod", f"other-{number}", "kube-system", spec=scenario.pod("kube-proxy")["spec"]))
+    after = requests(api)
+    assert [each.partition(" (")[0] for each in after] == [each.partition(" (")[0] for each in before]
+    sizes = [sum(int(re.search(r"(\d+) bytes", each)[1]) for each in run) for run in (before, after)]
+    assert abs(sizes[1] - sizes[0]) < 50
+    assert all(each.startswith("GET ") and "secret" not in each for each in after)
+
+
+def many(failing):
+    scenario = Scenario(m.flannel(), nodes=[f"node-{number:02}" for number in range(12)], **ON_THIS_SERVER)
+    for number, text in failing.items():
+        scenario.crash("kube-flannel", text, f"node-{number:02}")
+    return scenario
+
+
+def test_a_large_cluster_is_sampled_and_says_so(api, load, monkeypatch, tmp_path):
+    monkeypatch.setattr(live, "SAMPLE", 3)
+    monkeypatch.setattr("kubectl_cnifix.kube.client.PAGE_SIZE", 5)
+    load(
+        many(dict.fromkeys(range(9), dial("i/o timeout", "10.244.240.1:443")))
+        .wait("kube-flannel", "ErrImagePull", node="node-10")
+        .crash("kube-proxy", "x", "node-08")
+    )
+    result = api.cnifix("check", "-o", "json", "-v")
+    assert {each["code"]: len(each["nodes"]) for each in result.data["findings"] if each["severity"] == "error"} == {
+        "api-unreachable": 8,
+        "kube-proxy-unavailable": 1,
+        "image-pull-failed": 1,
+    }
+    assert "a sample of 3" in str(result.data["skipped"])
+    assert result.err.count("container=kube-flannel") == 3 * 2 + 1
+    api.cnifix("snapshot", tmp_path / "saved")
+    assert cnifix("check", "--from", tmp_path / "saved", "-o", "json").data == result.data
+
+
+def test_pods_outside_a_sample_that_disagrees_are_not_guessed_at(api, load, monkeypatch):
+    monkeypatch.setattr(live, "SAMPLE", 3)
+    load(many({number: "Failed to check br_netfilter" if number < 4 else "Unauthorized" for number in range(9)}))
+    result = api.cnifix("check", "-o", "json")
+    assert sum(len(each["nodes"]) for each in result.data["findings"] if each["severity"] == "error") == 3
+    assert "its pods differ" in str(result.data["skipped"])
+
+
+def grant(api, user, role, namespace=None):
+    api.apply(role)
+    scope = ("rolebinding", "-n", namespace) if namespace else ("clusterrolebinding",)
+    name = role["metadata"]["name"]
+    api.kubectl("create", *scope, f"{user}-{name}", "--clusterrole", name, "--user", user)
+
+
+def role(name):
+    return yaml.safe_load((ROOT / "rbac" / f"{name}.yaml").read_text())
+
+
+def test_the_check_role_sees_everything_and_can_only_preview(api, load):
+    load(failure_a(m.operated_calico()).sandbox("x", "cp", stuck=False))
+    grant(api, "reader", role("check"))
+    result = api.cnifix("check", "-o", "json", "--as", "reader")
+    assert (result.data, result.data["skipped"]) == (api.cnifix("check", "-o", "json").data, [])
+    preview = api.cnifix("apply", "--dry-run", "-o", "json", "--as", "reader")
+    assert (preview.code, preview.data["dryRun"], preview.data["identity"]) == (0, "client", "reader")
+    refused = api.cnifix("apply", "--yes", "--as", "reader")
+    assert refused.is_one_line_error("permission to patch configmaps")
+
+
+def test_the_apply_role_is_enough_to_apply_and_undo(api, simulate):
+    simulate(failure_a(m.canal()))
+    grant(api, "fixer", role("check"))
+    grant(api, "fixer", role("apply"), "kube-system")
+    assert [api.cnifix(verb, "--yes", "--as", "fixer").code for verb in ("apply", "undo")] == [0, 0]
+
+
+@pytest.mark.parametrize(("resource", "code"), [("nodes", 3), ("daemonsets", 3), ("pods", 3), ("configmaps", 0)])
+def test_with_less_it_says_what_it_could_not_see(api, load, resource, code):
+    load(cases.calico())
+    less = json.loads(
+        json.dumps(role("check")).replace(f'"{resource}"', '"none"').replace("cnifix-check", f"without-{resource}")
+    )
+    grant(api, f"no-{resource}", less)
+    result = api.cnifix("check", "-o", "json", "--as", f"no-{resource}")
+    assert (result.code, result.errors) == (code, [])
+    assert re.search(rf"needs permission to \w+ {resource}", str(result.data["skipped"]))

@@ -1,0 +1,160 @@
+"""A repair that is cut off at any write can be finished, or taken back exactly."""
+
+import signal
+import subprocess
+import threading
+from itertools import count
+
+import pytest
+
+from kubectl_cnifix.kube.client import Client
+from kubectl_cnifix.kube.errors import KubeError
+from kubectl_cnifix.model.objects import dig
+from kubectl_cnifix.rollout import timing
+from kubectl_cnifix.rollout.journal import Journal
+from tests.support import manifests as m
+from tests.support.command import PLUGIN, clean_environment
+from tests.support.processes import eventually
+from tests.support.scenario import failure_a
+
+
+def three_objects():
+    """One ConfigMap to create, one value to take over, and a DaemonSet to hold."""
+    scenario = failure_a(m.canal())
+    data = scenario.get("ConfigMap", "canal-config")["data"]
+    data["net-conf.json"] = data["net-conf.json"].replace("10.244", "10.32")
+    return scenario
+
+
+def cut_off(api, monkeypatch, verb, write, *flags):
+    """Run until that write has reached the server. Its answer, and every later request, is lost. None if it ends first."""
+    real, writes, lost = Client.request, count(1), []
+
+    def request(client, method, path, query, body=None, *rest, **options):
+        if client is api.client:
+            return real(client, method, path, query, body, *rest, **options)
+        if lost:
+            raise KubeError("the connection was lost")
+        answer = real(client, method, path, query, body, *rest, **options)
+        is_renewal = body and b'"data": {"holder"' in body and b"records" not in body
+        if (
+            method != "GET"
+            and not query.get("dryRun")
+            and "selfsubject" not in path
+            and not is_renewal
+            and next(writes) == write
+        ):
+            lost.append(path)
+            raise KubeError("the connection was lost")
+        return answer
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Client, "request", request)
+        result = api.cnifix(verb, "--yes", *flags)
+    return result if lost else None
+
+
+def without_journal(settings):
+    return {ref: value for ref, value in settings.items() if ref.name != "cnifix-undo"}
+
+
+@pytest.fixture
+def cluster(api, simulate, monkeypatch):
+    simulate(three_objects())
+    # Waiting out a dead run's lease has its own test.
+    monkeypatch.setattr(Journal, "wait_until_abandoned", lambda *_: None)
+    return api
+
+
+@pytest.mark.parametrize("recovery", ["apply", "undo"])
+def test_apply_cut_off_at_every_write(cluster, monkeypatch, recovery):
+    original = cluster.settings()
+    assert cluster.cnifix("apply", "--yes").code == 0
+    fixed = without_journal(cluster.settings())
+    assert cluster.cnifix("undo", "--yes").code == 0
+    finished = []
+    for write in count(1):
+        if not (result := cut_off(cluster, monkeypatch, "apply", write)):
+            break
+        assert result.code == 4
+        assert "kubectl cnifix undo" in result.out.splitlines()[-1]
+        finished.append("repair-incomplete" not in cluster.cnifix("check", "-o", "json").errors)
+        if recovery == "apply":
+            assert (cluster.cnifix("apply", "--yes").code, without_journal(cluster.settings())) == (0, fixed), write
+        assert (cluster.cnifix("undo", "--yes").code, cluster.settings()) == (0, original), write
+    assert finished == [False] * 10 + [True]
+
+
+@pytest.mark.parametrize("recovery", ["apply", "undo"])
+def test_undo_cut_off_at_every_write(cluster, monkeypatch, recovery):
+    original = cluster.settings()
+    assert cluster.cnifix("apply", "--yes").code == 0
+    fixed = without_journal(cluster.settings())
+    for write in count(1):
+        if not (result := cut_off(cluster, monkeypatch, "undo", write)):
+            break
+        assert result.code == 4
+        if recovery == "undo":
+            assert (cluster.cnifix("undo", "--yes").code, cluster.settings()) == (0, original), write
+        assert (cluster.cnifix("apply", "--yes").code, without_journal(cluster.settings())) == (0, fixed), write
+    assert write > 10
+
+
+def test_a_rollback_cut_off_at_every_write(cluster, monkeypatch):
+    original = cluster.settings()
+    for write in count(7):
+        if not cut_off(cluster, monkeypatch, "apply", write, "--api-server", "192.0.2.99:6443"):
+            break
+        assert (cluster.cnifix("undo", "--yes").code, cluster.settings()) == (0, original), write
+    assert write > 14
+
+
+@pytest.mark.parametrize(("signal_number", "code"), [(signal.SIGINT, 4), (signal.SIGTERM, 4), (signal.SIGKILL, -9)])
+def test_real_signals_and_a_second_run_at_once(api, simulate, monkeypatch, tmp_path, signal_number, code):
+    simulation, original = simulate(three_objects()), api.settings()
+    command = [PLUGIN, "apply", "--yes", "--kubeconfig", api.kubeconfig]
+    with subprocess.Popen(
+        command,
+        env=clean_environment(tmp_path, TMPDIR=str(tmp_path)),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as first:
+        try:
+            eventually(lambda: simulation.deleted)
+            assert "another apply" in api.cnifix("apply", "--yes").err
+        finally:
+            first.send_signal(signal_number)
+        output = first.communicate()[0]
+    assert (first.returncode, "Traceback" in output, list(tmp_path.iterdir())) == (code, False, [])
+    assert simulation.deleted == [("canal", "worker")]
+    monkeypatch.setattr(timing, "LEASE", 0.5)
+    assert (api.cnifix("undo", "--yes").code, api.settings()) == (0, original)
+
+
+def test_two_runs_that_planned_together_cannot_both_write(api, simulate, monkeypatch):
+    simulate(three_objects())
+    original, rivals = api.settings(), []
+
+    def confirm(session, _):
+        if session.request.interface == "eth1":
+            rivals.append(api.cnifix("apply", "--yes", "--interface", "eth2"))
+
+    monkeypatch.setattr("kubectl_cnifix.cli.session.Session.confirm", confirm)
+    assert (api.cnifix("apply", "--interface", "eth1").code, rivals[0].code) == (2, 0)
+    assert api.get("ConfigMap", "canal-config")["data"]["canal_iface"] == "eth2"
+    assert (api.cnifix("undo", "--yes").code, api.settings()) == (0, original)
+
+
+def test_a_run_that_was_taken_over_writes_no_more(api, simulate, monkeypatch):
+    simulate(three_objects())
+    monkeypatch.setattr(Journal, "wait_until_abandoned", lambda *_: None)
+    original, once = api.settings(), threading.Lock()
+
+    def stall(_, text):
+        if text.startswith("Patching DaemonSet") and once.acquire(blocking=False):
+            assert api.cnifix("undo", "--yes").code == 0
+
+    monkeypatch.setattr("kubectl_cnifix.cli.session.Session.say", stall)
+    assert (api.cnifix("apply", "--yes").code, api.settings()) == (4, original)
+    assert dig(api.get("DaemonSet", "canal"), "metadata", "generation") == 1

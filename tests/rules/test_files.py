@@ -1,0 +1,209 @@
+import io
+import json
+import random
+from copy import deepcopy
+
+import pytest
+import yaml
+
+from kubectl_cnifix.collect import documents, saved
+from kubectl_cnifix.collect.files import collect_files
+from kubectl_cnifix.model.text import redact
+from tests.rules import cases
+from tests.support import manifests as m
+from tests.support.command import ROOT, cnifix
+from tests.support.scenario import Scenario, dial, failure_a
+
+
+def check(*paths):
+    return cnifix("check", "-o", "json", *(word for path in paths for word in ("--from", path)))
+
+
+def as_list(scenario):
+    return yaml.dump({"apiVersion": "v1", "items": deepcopy(scenario.objects), "kind": "List"})
+
+
+def broken():
+    return Scenario(m.flannel()).crash("kube-flannel", message="Failed to check br_netfilter")
+
+
+@pytest.mark.parametrize(
+    "encode",
+    [
+        lambda text: text.encode(),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: text.encode("utf-16-be"),
+        lambda text: f"---\n---\n# note\n{text}---\nkind: Secret\nmetadata: {{name: a}}\n---\n".encode(),
+        lambda text: json.dumps(yaml.safe_load(text)).encode("utf-16"),
+    ],
+)
+def test_files_as_people_save_them(tmp_path, encode):
+    (tmp_path / "saved").write_bytes(encode(as_list(broken())))
+    assert check(tmp_path / "saved").errors == ["kernel-module-missing"]
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(as_list(broken()).encode())))
+    assert check("-").errors == ["kernel-module-missing"]
+
+
+def test_a_manifest_and_the_nodes_can_be_checked_before_installing(tmp_path):
+    (tmp_path / "calico.yaml").write_text(yaml.dump_all(m.calico()))
+    (tmp_path / "notes.txt").write_text("a: [b")
+    for families, expected in (((6,), (1, ["ip-family-mismatch"])), ((4,), (3, []))):
+        (tmp_path / "nodes.json").write_text(
+            json.dumps({"kind": "List", "items": list(Scenario(families=families).nodes.values())})
+        )
+        result = check(tmp_path)
+        assert (result.code, result.errors) == expected
+
+
+def test_what_the_files_lack_is_not_captured_rather_than_not_installed(tmp_path):
+    (tmp_path / "part.yaml").write_text(as_list(Scenario().condition()))
+    result = check(tmp_path)
+    assert (result.code, result.errors) == (3, [])
+    assert "cluster-info dump -A" in str(result.data["skipped"])
+    assert cnifix("check", "--from", tmp_path, "--fail-on", "never").code == 0
+
+
+def test_pods_alone_are_enough_to_diagnose(tmp_path):
+    (tmp_path / "pods.yaml").write_text(as_list(broken().remove("DaemonSet")))
+    assert check(tmp_path).errors == ["kernel-module-missing"]
+
+
+def test_a_namespace_narrows_the_search():
+    result = Scenario(m.flannel(), m.calico()).check("-n", "kube-flannel")
+    assert [each["name"] for each in result.data["components"]] == ["flannel", "kube-proxy", "containerd"]
+    assert Scenario(m.flannel()).condition().check("-n", "default").code == 3
+
+
+BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b'{"kind": "NodeList", "items": [{"metadata"', "ends too early"),
+        (b"apiVersion: v1\nitems:\n- kind: Node\n  metadata: {name: a}\n", "cut short"),
+        (b"==== START logs for container a of pod b/c ====\ntext", "cut short"),
+        (b"kind: Node\n\tmetadata: token-123", "not valid YAML"),
+        (b"<html>hello</html>", "no Kubernetes objects"),
+        (b"\x1f\x8b\x08\x00", "compressed"),
+        (bytes(range(1, 256)), "not valid YAML"),
+        (b"a: " + b"[" * 100_000, "nest"),
+        (b"a: " + b"[" * 150 + b"]" * 150, "levels deep"),
+        (b"[" * 100_000, "levels deep"),
+        (b'{"a":' * 150 + b"1" + b"}" * 150, "levels deep"),
+        (BOMB.encode(), "aliases"),
+        (b"a: &a [*a]", "alias"),
+        (b'{"kind": "CnifixSnapshot", "formatVersion": 2}', "upgrade cnifix"),
+        (b'{"kind": "CnifixSnapshot", "formatVersion": 1}', "parts missing"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_names_the_file_and_the_cause(tmp_path, content, cause):
+    (tmp_path / "input.yaml").write_bytes(content)
+    result = check(tmp_path / "input.yaml")
+    assert result.is_one_line_error("input.yaml", cause)
+    assert "token-123" not in result.err
+
+
+def test_size_is_limited_and_a_missing_file_is_named(tmp_path, monkeypatch):
+    with (tmp_path / "huge").open("wb") as sparse:
+        sparse.truncate(documents.MAX_BYTES + 1)
+    assert check(tmp_path / "huge").is_one_line_error("larger than 2 GiB")
+    assert check(tmp_path / "absent").is_one_line_error("absent")
+
+
+def test_a_truncated_file_in_a_directory_is_not_passed_over(tmp_path):
+    (tmp_path / "good.yaml").write_text(as_list(broken()))
+    (tmp_path / "pods.json").write_text('{"kind": "PodList", "items": [')
+    assert check(tmp_path).is_one_line_error("pods.json")
+
+
+def places(value):
+    for key in list(value) if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+@pytest.mark.parametrize("code", cases.FIRES)
+def test_no_damage_to_an_object_causes_a_traceback(code):
+    dice = random.Random(code)
+    for build in cases.FIRES[code][:3]:
+        scenario = build()
+        for holder, key in dice.sample(list(places(scenario.objects)), 25):
+            holder[key] = dice.choice([None, "", "x", -1, [], {}, [None], {"a": 1}, True, "::/0", "{"])
+        assert scenario.run("check").code in (0, 1, 3)
+        assert scenario.plan().code in (0, 1)
+
+
+SECRET = "s3cr3t-v4lue-000"
+
+
+def test_a_snapshot_keeps_no_credential(tmp_path):
+    scenario = Scenario(m.flannel(env={"ETCD_PW": SECRET}, Backend={"Type": "ipsec", "PSK": SECRET}))
+    scenario.crash(
+        "kube-flannel",
+        f"error: token={SECRET} https://user:{SECRET}@host Authorization: Bearer {SECRET}",
+        message=f'"password": "{SECRET}"',
+    )
+    agent = scenario.get("DaemonSet", "kube-flannel-ds")
+    agent["metadata"]["annotations"] = {"kubectl.kubernetes.io/last-applied-configuration": SECRET}
+    agent["spec"]["template"]["spec"]["containers"][0]["args"] = [
+        f"--etcd-pw={SECRET}",
+        "--x",
+        SECRET,
+        f"--kube-api-url=https://a:{SECRET}@b",
+    ]
+    scenario.get("ConfigMap", "kube-proxy")["data"]["kubeconfig.conf"] += f"users: [{{user: {{anything: {SECRET}}}}}]"
+    scenario.get("ConfigMap", "kubeadm-config")["data"]["ClusterConfiguration"] += (
+        f"apiServer: {{extraArgs: {{a: {SECRET}}}}}"
+    )
+    scenario.add(
+        m.obj("Secret", "a", "default", data={"a": SECRET}),
+        m.config_map("cnifix-undo", {"records": SECRET}),
+        m.config_map("b", {"c": SECRET}),
+    )
+    (tmp_path / "all.yaml").write_text(as_list(scenario))
+    assert SECRET not in saved.encode(collect_files([str(tmp_path)]))
+    assert SECRET not in check(tmp_path).out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Post "https://10.96.0.1:443/api/v1/namespaces/a/serviceaccounts/b/token": dial tcp 10.96.0.1:443: i/o timeout',
+        "failed to create token: Unauthorized",
+        'failed to create token: Post "https://10.96.0.1:443/x"',
+        '"k8s_auth_token": "__SERVICEACCOUNT_TOKEN__"',
+        "projected-token: serviceaccounts",
+    ],
+)
+def test_redaction_leaves_evidence_alone(text):
+    assert redact(text) == text
+
+
+def test_a_redacted_value_is_never_planned_back_in(tmp_path):
+    (tmp_path / "all.yaml").write_text(as_list(Scenario(m.flannel(Network="10.32.0.0/16", Backend={"PSK": SECRET}))))
+    saved.save(collect_files([str(tmp_path)]), tmp_path / "snapshot")
+    result = cnifix("apply", "--dry-run", "-o", "json", "--from", tmp_path / "snapshot")
+    assert (result.code, result.data["changes"]) == (1, [])
+
+
+def test_a_dump_with_no_config_maps_falls_back_on_pods(tmp_path):
+    scenario = failure_a().remove("ConfigMap").remove("EndpointSlice")
+    scenario.static_pod("kube-controller-manager", "cp", None, "--cluster-cidr=10.244.0.0/16").static_pod(
+        "kube-apiserver", "cp", None, "--advertise-address", "192.0.2.10"
+    )
+    scenario.crash("install-cni", message=dial("i/o timeout", "10.244.240.1:443"))
+    (tmp_path / "dump.yaml").write_text(as_list(scenario))
+    finding = check(tmp_path).finding("service-cidr-in-pod-cidr")
+    assert "likely" in finding["cause"]
+    assert "192.0.2.10:6443" in finding["remedy"]
+
+
+def test_the_recorded_format_1_snapshot_opens():
+    assert "service-cidr-in-pod-cidr" in check(ROOT / "examples" / "failure-a.json").errors

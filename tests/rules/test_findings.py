@@ -1,0 +1,168 @@
+import shlex
+
+import pytest
+
+from kubectl_cnifix.model.catalogue import catalogue
+from tests.rules import cases
+from tests.rules.cases import FIRES, MILD, SILENT, calico, each_of, flannel
+from tests.support import manifests as m
+from tests.support.scenario import Scenario, dial, failure_a
+
+
+@pytest.mark.parametrize(("code", "build"), each_of(FIRES))
+def test_the_cause_is_the_only_error(code, build):
+    scenario = build()
+    result = scenario.check()
+    assert (result.code, result.errors) == (1, [code])
+    finding = result.data["findings"][0]
+    assert finding["evidence"]
+    assert "{nodes}" not in result.out
+    assert f"[{code}]" in scenario.run("check").out
+    assert (
+        bool(
+            scenario.plan("--interface", "eth1").data["changes"]
+            if "--interface" in finding["remedy"]
+            else scenario.plan().data["changes"]
+        )
+        == finding["fixable"]
+    )
+
+
+@pytest.mark.parametrize(("code", "build"), each_of(SILENT))
+def test_a_look_alike_stays_silent(code, build):
+    result = build().check()
+    assert (result.code, result.errors) == (0, [])
+    assert code not in result.codes("warning", "info")
+
+
+@pytest.mark.parametrize(("code", "build"), each_of(MILD))
+def test_a_risk_is_reported_but_is_no_error(code, build):
+    result = build().check()
+    assert (result.code, result.errors) == (0, [])
+    assert code in result.codes("warning", "info")
+
+
+def test_every_code_has_both_kinds_of_case():
+    assert {*FIRES, *MILD} == set(SILENT) == set(catalogue())
+
+
+def test_consequences_fold_into_their_cause():
+    scenario = (
+        flannel("Failed to check br_netfilter")
+        .condition()
+        .sandbox("open /run/flannel/subnet.env: no such file or directory")
+    )
+    assert scenario.check().errors == ["kernel-module-missing"]
+
+
+def test_two_causes_on_different_nodes_are_two_findings():
+    scenario = flannel("Failed to check br_netfilter", nodes=("cp", "worker", "b", "c"))
+    result = (
+        scenario.crash("kube-flannel", "Failed to check br_netfilter", "b")
+        .wait("kube-flannel", "ErrImagePull", node="c")
+        .check()
+    )
+    assert {each["code"]: each["nodes"] for each in result.data["findings"] if each["severity"] == "error"} == {
+        "kernel-module-missing": ["b", "worker"],
+        "image-pull-failed": ["c"],
+    }
+
+
+def test_a_healthy_node_complaining_of_a_broken_peer_is_no_second_fault():
+    assert failure_a().unready("calico-node", probe=cases.BGP + "192.0.2.11", node="cp").check().errors == [
+        "service-cidr-in-pod-cidr"
+    ]
+
+
+def test_agents_waiting_for_a_broken_operator_fold_into_its_fault():
+    scenario = Scenario(m.cilium()).unready(
+        "cilium-agent", cases.logrus("required IPv4 PodCIDR not available", "warning")
+    )
+    assert scenario.wait("cilium-operator", "ErrImagePull", node="cp").check().errors == ["image-pull-failed"]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "Unauthorized",
+        "x509: certificate signed by unknown authority",
+        'User "system:serviceaccount:a:b" cannot get resource "x"',
+    ],
+)
+def test_a_server_that_answered_is_never_given_a_new_address(ending):
+    scenario = Scenario(m.calico(), mode="ipvs", services="10.244.240.0/20").crash("install-cni", ending)
+    assert scenario.plan().data["changes"] == []
+
+
+def test_a_doomed_pod_is_not_counted_as_ready():
+    assert cases.doomed_flannel().check().component("flannel")["ready"] == "1/2"
+
+
+def test_failure_b_clears_flannel_and_names_the_dead_ends():
+    finding = (
+        cases.yurthub("v1.6.1")
+        .wait("install-cni", "CreateContainerConfigError", cases.ENVVARS)
+        .check()
+        .finding("kubelet-services-unsynced")
+    )
+    assert finding["nodes"] == ["worker"]
+    assert "yurthub v1.6.1" in finding["summary"]
+    assert "Flannel is not at fault" in finding["cause"]
+    assert all(each in finding["remedy"] for each in ("1.7.0", "1.30", "--sync-frequency"))
+
+
+def test_an_invisible_yurthub_is_only_likely():
+    finding = FIRES["kubelet-services-unsynced"][3]().check().finding("kubelet-services-unsynced")
+    assert "likely" in finding["cause"]
+    assert finding["commands"] == ["yurthub --version"]
+
+
+@pytest.mark.parametrize(
+    ("build", "command"),
+    [
+        (lambda: flannel("Failed to check br_netfilter"), "sudo modprobe br_netfilter"),
+        (lambda: flannel().condition().info(containerRuntimeVersion="cri-o://1.32.0"), "sudo systemctl restart crio"),
+        (
+            FIRES["out-of-memory"][0],
+            "kubectl set resources -n kube-flannel daemonset/kube-flannel-ds -c kube-flannel --limits memory=400Mi",
+        ),
+        (FIRES["stale-host-state"][0], "sudo ip link delete cni0"),
+    ],
+)
+def test_commands_carry_the_clusters_own_values(build, command):
+    assert command in build().check().data["findings"][0]["commands"]
+
+
+def test_values_in_commands_are_quoted():
+    image = "x; rm -rf $HOME"
+    (command,) = (
+        calico()
+        .wait("install-cni", "ErrImagePull", f'pull image "{image}"')
+        .check()
+        .finding("image-pull-failed")["commands"]
+    )
+    assert shlex.split(command) == ["sudo", "crictl", "pull", image]
+
+
+@pytest.mark.parametrize("output", ["text", "json", "yaml"])
+def test_cluster_text_cannot_drive_the_terminal(output):
+    hostile = "\x1b]0;title\x07\x1b[2J\x9b31m\u202e\x08"
+    scenario = (
+        flannel(f"error {hostile} here")
+        .info(kernelVersion=hostile)
+        .condition(message=f"cni plugin not initialized {hostile}")
+    )
+    scenario.pod("kube-flannel")["spec"]["containers"][0]["image"] += hostile
+    out = scenario.run("check", "-o", output).out
+    assert "here" in out
+    assert not set(out) & set("\x1b\x07\x9b\u202e\x08")
+
+
+def test_an_ignored_finding_stays_visible_and_stops_counting():
+    result = flannel(dial("i/o timeout")).check("--ignore", "api-unreachable")
+    assert (result.code, result.finding("api-unreachable")["ignored"]) == (0, True)
+
+
+@pytest.mark.parametrize(("level", "codes"), [("error", (1, 0)), ("warning", (1, 1)), ("never", (0, 0))])
+def test_fail_on(level, codes):
+    assert tuple(each.check("--fail-on", level).code for each in (failure_a(), calico(version="v1.33.0"))) == codes
