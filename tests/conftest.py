@@ -8,7 +8,7 @@ from tests.support.programs import Unavailable
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
 
-_TIERS = ("rules", "api", "cluster")
+_TIERS = ("rules", "api", "cluster", "install")
 
 
 def pytest_collection_modifyitems(items):

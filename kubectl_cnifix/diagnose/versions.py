@@ -62,7 +62,8 @@ def _by_matrix(case: Case, part: Part, kubernetes: Minor | None) -> Verdict:
     repeats = part.install is not None and part.install.name != part.name and bool(part.install.agents)
     if verdict.is_good or verdict.unstated or repeats or kubernetes is None:
         return verdict
-    fitting = listing(good_releases(case.matrix, part.name, [kubernetes])[-3:])
+    newer = good_releases(case.matrix, part.name, [kubernetes], since=version)
+    fitting = listing(newer or good_releases(case.matrix, part.name, [kubernetes])[-4:], 4)
     remedy = (
         f"Releases for Kubernetes {kubernetes}: {fitting}."
         if fitting

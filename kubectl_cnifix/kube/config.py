@@ -150,7 +150,6 @@ def _override(cluster: Settings, user: Settings, selection: Selection) -> None:
         "server": ("tls-server-name",),
         "client-certificate": ("client-certificate-data",),
         "client-key": ("client-key-data",),
-        "token": ("tokenFile",),
     }
     for settings, flags in ((cluster, selection.cluster_flags), (user, selection.user_flags)):
         for name in flags:

@@ -34,7 +34,7 @@ class Run:
         record = self.record
         for ref in edited(record.changes):
             self.say(f"Patching {ref}.")
-            self.writer.apply(ref, guarded=_on(ref, record.changes), forced=_on(ref, record.holds))
+            self.writer.apply(ref, _on(ref, record.changes), "stop", _on(ref, record.holds))
         if not record.written_at:
             record.written_at = format_time(self.client.now())
             self.journal.save()
@@ -65,7 +65,7 @@ class Run:
             self.say(f"Restoring {ref}.")
             back = [change.reverse for change in _on(ref, record.changes)]
             holds = _on(ref, record.holds) if ref.kind == "DaemonSet" else []
-            self.writer.apply(ref, forced=[*holds, *(back if overwrite else ())], optional=back)
+            self.writer.apply(ref, back, "overwrite" if overwrite else "skip", holds)
         for ref in record.created:
             self.writer.delete_if_empty(ref)
         try:
@@ -165,7 +165,7 @@ class Run:
 
     def _release(self, ref: Ref) -> None:
         holds = _on(ref, self.record.holds)
-        self.writer.apply(ref, optional=[hold.reverse for hold in holds])
+        self.writer.apply(ref, [hold.reverse for hold in holds], "skip")
         self.writer.return_ownership(ref, holds)
 
 

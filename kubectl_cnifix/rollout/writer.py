@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from typing import Literal
 
 from kubectl_cnifix.kube.client import APPLY, MERGE, Client
 from kubectl_cnifix.kube.errors import StatusError
@@ -35,27 +36,26 @@ class Writer:
         self.client, self.fence = client, fence
 
     def apply(
-        self, ref: Ref, guarded: Sequence[Edit] = (), forced: Sequence[Edit] = (), optional: Sequence[Edit] = ()
+        self, ref: Ref, edits: Sequence[Edit], on_drift: Literal["stop", "skip", "overwrite"], holds: Sequence[Edit] = ()
     ) -> None:
-        """Make the edits in one write.
+        """Make the edits in one write, along with the holds. With nothing to change there is no write.
 
-        Where a field is neither at its old nor its new value, a `guarded` edit raises Drift, a `forced` one goes
-        ahead, and an `optional` one is dropped.
+        `on_drift` is what to do about a field that is at neither its old nor its new value.
         """
 
         def attempt(live: Obj | None) -> None:
-            for edit in guarded:
-                if fields.get(live, edit.path) not in (edit.old, edit.new):
-                    raise Drift(edit, live)
-            edits = [*guarded, *forced, *(each for each in optional if fields.get(live, each.path) == each.old)]
-            if all(fields.get(live, edit.path) == edit.new for edit in edits) or (live is None and not guarded):
+            drifted = [edit for edit in edits if fields.get(live, edit.path) not in (edit.old, edit.new)]
+            if drifted and on_drift == "stop":
+                raise Drift(drifted[0], live)
+            wanted = [edit for edit in edits if on_drift == "overwrite" or edit not in drifted]
+            if all(fields.get(live, edit.path) == edit.new for edit in wanted) or (live is None and on_drift != "stop"):
                 return
-            self.fence()
             if live is None and ref.kind != "ConfigMap":
-                raise Drift(guarded[0], live)
+                raise Drift(wanted[0], live)
+            self.fence()
             # Apply would overwrite a ConfigMap that appeared just now; a create refuses to.
             live = live or self.client.write("POST", ref._replace(name="").url, ref.skeleton(), fieldManager=MANAGER)
-            self._patch(ref, edits, live)
+            self._patch(ref, [*wanted, *holds], live)
 
         self._retry(ref, attempt)
 

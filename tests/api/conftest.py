@@ -26,9 +26,9 @@ def load(api):
     logs = {}
     kubelet = log_server(api.authority, logs.get)
 
-    def load(scenario, **options):
+    def load(scenario):
         logs.update(scenario.logs)
-        api.load(scenario, kubelet.server_port, **options)
+        api.load(scenario, kubelet.server_port)
         return scenario
 
     yield load
@@ -43,8 +43,8 @@ def simulate(api, load, monkeypatch):
         monkeypatch.setattr(timing, name, seconds)
     running = []
 
-    def simulate(scenario, **options):
-        running.append(Simulation(api, load(scenario, **options)))
+    def simulate(scenario):
+        running.append(Simulation(api, load(scenario)))
         running[-1].step()
         running[-1].start()
         return running[-1]

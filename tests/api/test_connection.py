@@ -78,9 +78,9 @@ def test_impersonation(server, same_as_kubectl, kubeconfig):
         "as": "ann",
         "as-uid": "7",
         "as-groups": ["a", "b"],
-        "as-user-extra": {"example.test/why": ["x", "y"]},
+        "as-user-extra": {"example.test/why": ["x", "z"]},
     }
-    assert same_as_kubectl([kubeconfig(acting)])["extra"] == {"example.test/why": ["x", "y"]}
+    assert same_as_kubectl([kubeconfig(acting)])["extra"] == {"example.test/why": ["x", "z"]}
     flags = ("--as", "bo", "--as-group", "c", "--as-group=d", "--as-uid", "8")
     assert same_as_kubectl([kubeconfig(acting)], *flags)["groups"] == ["c", "d", "system:authenticated"]
 
@@ -88,7 +88,8 @@ def test_impersonation(server, same_as_kubectl, kubeconfig):
 def test_token_files_and_flags(server, same_as_kubectl, kubeconfig, tmp_path):
     (tmp_path / "token").write_text("token-of-omar\n")
     assert same_as_kubectl([kubeconfig({"tokenFile": "token"})])["username"] == "omar"
-    assert same_as_kubectl([kubeconfig({"tokenFile": "token"})], "--token", "token-of-tina")["username"] == "tina"
+    assert same_as_kubectl([kubeconfig(OMAR)], "--token", "token-of-tina")["username"] == "tina"
+    same_as_kubectl([kubeconfig({"tokenFile": "token"})], "--token", "token-of-tina")
     same_as_kubectl([kubeconfig({"tokenFile": "token", **TINA})])
     provider = {"name": "oidc", "config": {"id-token": "token-of-tina"}}
     assert connect(parse(["check", "--kubeconfig", str(kubeconfig({"auth-provider": provider}))])).version()

@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from copy import deepcopy
 
@@ -10,7 +11,7 @@ import yaml
 from kubectl_cnifix.kube.client import MERGE, Client
 from kubectl_cnifix.kube.config import Selection, resolve
 from kubectl_cnifix.kube.errors import KubeError, StatusError
-from kubectl_cnifix.model.objects import API_VERSIONS, Ref
+from kubectl_cnifix.model.objects import Ref
 from tests.support import programs
 from tests.support.command import Result, clean_environment, cnifix
 from tests.support.manifests import obj
@@ -20,7 +21,8 @@ from tests.support.processes import Processes, api_server_flags, eventually, fla
 # Holds both the usual ClusterIP and the one that lies inside the pod range.
 SERVICES = "10.244.240.0/20"
 TOKENS = {"token-of-tina": "tina", "token-of-omar": "omar"}
-NAMESPACES = ("default", "kube-system", "kube-flannel", "calico-system", "tigera-operator")
+KINDS = ("DaemonSet", "Deployment", "Pod", "ConfigMap", "Event", "EndpointSlice")
+NAMESPACES = ("kube-flannel", "calico-system", "tigera-operator")
 
 
 def free_ports(count):
@@ -71,7 +73,7 @@ class ApiServer:
             *own,
         )
         eventually(self._is_up, 120)
-        for name in NAMESPACES[2:]:
+        for name in NAMESPACES:
             self.client.write("POST", "/api/v1/namespaces", obj("Namespace", name))
         return self
 
@@ -85,30 +87,27 @@ class ApiServer:
         self.processes.stop()
 
     def reset(self):
-        for kind in ("DaemonSet", "Deployment", "Pod", "ConfigMap", "Event", "EndpointSlice"):
-            for namespace in NAMESPACES:
+        for kind in KINDS:
+            for namespace in {each["metadata"]["namespace"] for each in self.items(kind)}:
                 self.client.write("DELETE", Ref(kind, namespace).url, {"gracePeriodSeconds": 0})
         self.client.write("DELETE", Ref("Node").url, {})
 
-    def create(self, body, manager="kubectl-client-side-apply"):
+    def create(self, body):
         ref = Ref.of(body)
-        created = self.client.write("POST", ref._replace(name="").url, body, fieldManager=manager)
+        created = self.client.write("POST", ref._replace(name="").url, body, fieldManager="kubectl-client-side-apply")
         if body.get("status") and ref.kind != "Node":
             self.client.write(
                 "PATCH", f"{ref.url}/status", {"status": body["status"]}, MERGE, fieldManager="controller"
             )
         return created
 
-    def load(self, scenario, kubelet_port=None, manager="kubectl-client-side-apply"):
-        for each in deepcopy(scenario.objects):
-            if each["kind"] == "Node" and kubelet_port:
-                each["status"]["addresses"].append({"type": "Hostname", "address": "127.0.0.1"})
-                each["status"]["daemonEndpoints"] = {"kubeletEndpoint": {"Port": kubelet_port}}
-            if (
-                API_VERSIONS.get(each["kind"], "custom.io").count(".io") == (each["kind"] == "EndpointSlice")
-                and each["kind"] != "Service"
-            ):
-                self.create(each, manager)
+    def load(self, scenario, kubelet_port=None):
+        objects = deepcopy([each for each in scenario.objects if each["kind"] in (*KINDS, "Node")])
+        for node in (each for each in objects if each["kind"] == "Node" and kubelet_port):
+            node["status"]["addresses"].append({"type": "Hostname", "address": "127.0.0.1"})
+            node["status"]["daemonEndpoints"] = {"kubeletEndpoint": {"Port": kubelet_port}}
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(self.create, objects))
 
     def get(self, kind, name, namespace="kube-system"):
         return self.client.find(Ref(kind, namespace, name).url)

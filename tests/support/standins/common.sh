@@ -1,6 +1,7 @@
 # Shared by the stand-ins. kubectl makes their API calls, so they fail as client-go does.
 
-has_address() { ip "-$1" -o address show ${2:+dev "$2"} scope global | grep -v ' lo ' | grep -q inet; }
+# has_address FAMILY [INTERFACE]. Like the real programs, it passes over loopback and pods' veths.
+has_address() { ip "-$1" -o address show ${2:+dev "$2"} scope global | grep -Ev ': (lo |veth)' | grep -q inet; }
 
 sleep_forever() {
   trap 'exit 0' TERM
