@@ -29,7 +29,10 @@ TRIAGE = (
     "get daemonset calico-node -n kube-system -o yaml",
 )
 # A child starts out with its parent's peak memory, so a small process goes in between.
-METER = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
+METER = (
+    "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss, "
+    "file=sys.stderr)"
+)
 LOG = "[INFO][1] cni-installer/install.go 1: Installed a file\n" * 20 + dial("i/o timeout", "10.244.240.1:443")
 
 
@@ -38,13 +41,29 @@ def cluster_of(size, kube_proxy):
     scenario = Scenario(install, nodes=[f"node-{number:05}" for number in range(size)], services=SERVICES)
     if not kube_proxy:
         scenario.remove("Pod", *(f"kube-proxy-{name}" for name in scenario.nodes))
-    for node in scenario.nodes.values():
+    for number, node in enumerate(scenario.nodes.values()):
+        node["status"]["addresses"][0]["address"] = f"198.18.{number // 250}.{number % 250 + 1}"
         # As bulky as a kubelet makes it.
         pressures = ("MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable")
         times = {"lastHeartbeatTime": ago(1), "lastTransitionTime": ago(9999)}
-        node["status"]["conditions"] += [{"type": each, "status": "False", "reason": f"KubeletHasNo{each}", "message": f"kubelet has no {each}", **times} for each in pressures]
+        node["status"]["conditions"] += [
+            {
+                "type": each,
+                "status": "False",
+                "reason": f"KubeletHasNo{each}",
+                "message": f"kubelet has no {each}",
+                **times,
+            }
+            for each in pressures
+        ]
         node["status"]["capacity"] = {"cpu": "8", "memory": "32Gi", "pods": "110", "ephemeral-storage": "100Gi"}
-        node["status"]["images"] = [{"names": [f"example.test/team/app-{n}@sha256:{n:064}", f"example.test/team/app-{n}:v1"], "sizeBytes": 10**8} for n in range(15)]
+        node["status"]["images"] = [
+            {
+                "names": [f"example.test/team/app-{n}@sha256:{n:064}", f"example.test/team/app-{n}:v1"],
+                "sizeBytes": 10**8,
+            }
+            for n in range(15)
+        ]
     return scenario
 
 
@@ -63,12 +82,19 @@ def measure(api, label, runs, errors):
 
     check = (api.kubectl_path, "cnifix", "check", "-o", "json", "-v")
     process = timed(sys.executable, "-S", "-c", METER, *check)[1]
-    assert sum(each["severity"] == "error" for each in json.loads(process.stdout)["findings"]) == errors, process.stdout[:2000]
+    assert sum(each["severity"] == "error" for each in json.loads(process.stdout)["findings"]) == errors, (
+        process.stdout[:2000]
+    )
     *requests, peak = process.stderr.splitlines()
-    rounds = [(timed(*check)[0], sum(timed(api.kubectl_path, *each.split())[0] for each in TRIAGE)) for _ in range(runs)]
+    rounds = [
+        (timed(*check)[0], sum(timed(api.kubectl_path, *each.split())[0] for each in TRIAGE)) for _ in range(runs)
+    ]
     ours, theirs = map(statistics.median, zip(*rounds, strict=True))
     mebibytes = int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"| {label} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.2f}x | {mebibytes:.0f} MiB | {len(requests)} |", flush=True)
+    print(
+        f"| {label} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.2f}x | {mebibytes:.0f} MiB | {len(requests)} |",
+        flush=True,
+    )
 
 
 def break_every_pod(api, scenario):
@@ -76,7 +102,11 @@ def break_every_pod(api, scenario):
         crashing(pod["status"], "install-cni")
         api.client.write("PATCH", Ref.of(pod).url + "/status", {"status": pod["status"]}, MERGE)
 
-    pods = [each for each in scenario.objects if each["kind"] == "Pod" and each["metadata"]["name"].startswith("calico-node")]
+    pods = [
+        each
+        for each in scenario.objects
+        if each["kind"] == "Pod" and each["metadata"]["name"].startswith("calico-node")
+    ]
     in_parallel(crash, pods)
     for pod in pods:
         scenario.event(pod, "BackOff", "Back-off restarting failed container install-cni")

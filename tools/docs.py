@@ -6,4 +6,6 @@ from kubectl_cnifix.model.catalogue import catalogue
 from kubectl_cnifix.report.explain import findings_page
 
 if __name__ == "__main__":
-    (Path(__file__).parents[1] / "docs" / "findings.md").write_text(findings_page(catalogue().values()), encoding="utf-8")
+    (Path(__file__).parents[1] / "docs" / "findings.md").write_text(
+        findings_page(catalogue().values()), encoding="utf-8"
+    )

@@ -129,7 +129,10 @@ def _carry_out(session: Session, plan: Plan) -> NoReturn:
     session.findings(left).write(session.out)
     managers = dict.fromkeys(each.manager for each in plan.takeovers if each.needs_force)
     if managers and not session.options.force_conflicts:
-        message = f"Nothing was changed: {listing(managers)} set some of these values. Change them there, or pass --force-conflicts."
+        message = (
+            f"Nothing was changed: {listing(managers)} set some of these values. Change them there, or pass "
+            "--force-conflicts."
+        )
         raise Stop("unchanged", Exit.FINDINGS, message)
     session.stop_if_dry_run(Exit.FINDINGS if left else Exit.OK)
     session.confirm("Apply this")

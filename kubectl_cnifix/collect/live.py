@@ -50,14 +50,14 @@ class _Collection:
         # The slowest read, and nothing needs it until pods are sampled.
         nodes = self.pool.submit(reader.read, Ref("Node"))
         self._all(self._foundations())
-        self._all(self._helpers(recognise(reader.snapshot())))
-        self._all(self._plugin_objects(reader.snapshot()))
+        self._all(self._helpers(recognise(reader.snapshot(without="Node"))))
+        self._all(self._plugin_objects(reader.snapshot(without="Node")))
         nodes.result()
         snapshot = reader.snapshot()
         troubled = self._sample(snapshot)
         self._all(self._details(snapshot, troubled))
-        self._all(self._witnesses(reader.snapshot(), troubled))
-        self._all(self._logs(reader.snapshot()))
+        self._all(self._witnesses(reader.snapshot(without="Node"), troubled))
+        self._all(self._logs(reader.snapshot(without="PodSummary")))
         return reader.snapshot()
 
     def _all(self, tasks: Iterable[Task]) -> None:
@@ -71,8 +71,8 @@ class _Collection:
         for ref in (cluster.API_SERVICE, cluster.KUBEADM_CONFIG, cluster.KUBE_PROXY_CONFIG, cluster.CLUSTER_INFO):
             yield partial(reader.read, ref)
         control_plane = "component in (kube-apiserver,kube-controller-manager)"
-        yield partial(reader.search, Ref("Pod", _SYSTEM), labelSelector=control_plane)
-        yield partial(reader.search, Ref("Pod", _SYSTEM), labelSelector="k8s-app in (yurt-hub,yurthub)")
+        yield partial(reader.few, Ref("Pod", _SYSTEM), control_plane)
+        yield partial(reader.few, Ref("Pod", _SYSTEM), "k8s-app in (yurt-hub,yurthub)")
         yield partial(reader.search, Ref("Deployment", _SYSTEM), fieldSelector="metadata.name=yurt-manager", quiet=True)
         for reason in SANDBOX_REASONS:
             yield partial(reader.first_page, Ref("Event"), fieldSelector=f"reason={reason}")
@@ -111,7 +111,7 @@ class _Collection:
     def _pods(self, workload: Workload) -> None:
         scope = Ref("Pod", workload.ref.namespace)
         if workload.ref.kind != "DaemonSet" or (workload.desired or 0) <= SAMPLE:
-            self.reader.search(scope, complete=True, labelSelector=workload.selector)
+            self.reader.few(scope, workload.selector, complete=True)
             return
         self.reader.summaries(workload)
         if dig(workload.obj, "status", "updatedNumberScheduled", default=0) < (workload.desired or 0):
@@ -188,7 +188,7 @@ def _varied(pods: list[Pod], snapshot: Snapshot) -> list[Pod]:
         node = snapshot.nodes.get(pod.node)
         traits = node and (
             node.is_control_plane,
-            len(node.pod_cidrs),
+            bool(node.obj.get("spec")),
             node.info("kubeletVersion"),
             node.info("kernelVersion"),
         )

@@ -33,13 +33,14 @@ class Reader:
         self.complete: set[Ref] = set()
         self.problems: dict[str, set[str]] = {}
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, *, without: str = "") -> Snapshot:
+        """What has been read so far. Leaving a bulky kind out saves indexing it."""
         skipped = (Skip(listing(sorted(whats)), reason) for reason, whats in self.problems.copy().items())
         return Snapshot(
             now=self.client.now().replace(microsecond=0),
             context=self.client.connection.context or None,
             server_version=self.server_version,
-            objects=self.objects.copy(),
+            objects={ref: obj for ref, obj in self.objects.copy().items() if ref.kind != without},
             logs=dict(sorted(self.logs.copy().items())),
             complete=frozenset(self.complete.copy()),
             skipped=tuple(sorted(skipped)),
@@ -69,6 +70,10 @@ class Reader:
             )
 
         return self._attempt(scope, "list", fetch, complete=complete, quiet=quiet)
+
+    def few(self, scope: Ref, labels: str, *, complete: bool = False) -> None:
+        """A handful of pods by label, from the server's cache. Otherwise it scans the whole namespace in etcd."""
+        self.search(scope, complete=complete, labelSelector=labels, resourceVersion="0")
 
     def first_page(self, scope: Ref, limit: int = PAGE_SIZE, **selectors: str) -> bool:
         """A bounded look at a list that may be huge. True if there was more."""

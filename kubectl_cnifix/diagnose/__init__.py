@@ -90,7 +90,7 @@ def diagnose(snapshot: Snapshot, matrix: Matrix, target: Minor | None = None) ->
     versions.end_of_life(case, parts)
     for rule in REMAINDERS:
         rule(case)
-    if down := [node.name for node in snapshot.nodes.values() if node.is_down]:
+    if down := sorted(snapshot.down_nodes):
         case.skipped.append(
             Skip(f"Pods on {listing(down)}", "the node is down, which no network plugin causes; check its kubelet")
         )

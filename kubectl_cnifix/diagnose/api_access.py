@@ -146,7 +146,10 @@ def _kube_proxy(case: Case, install: Install | None) -> None:
                 "It is kube-proxy" if trouble else "The likely cause is that there is no kube-proxy. It is kube-proxy"
             )
             + " that makes the ClusterIP answer.",
-            remedy=f"{repair} A direct API address would only hide the fault: the node would turn Ready with every Service dead.",
+            remedy=(
+                f"{repair} A direct API address would only hide the fault: the node would turn Ready with every "
+                "Service dead."
+            ),
             commands=[command("kubectl logs -n {} {}", proxy.namespace, proxy.name)] if proxy else [],
         )
 
@@ -160,10 +163,17 @@ def _nat_interface(case: Case, install: Install | None) -> None:
             natted,
             summary=_headline(case, install),
             evidence=[
-                f"Nodes, or the API endpoint ({listing(cluster.api_members) or 'not seen'}), use an address that several hosts share."
+                f"Nodes, or the API endpoint ({listing(cluster.api_members) or 'not seen'}), use an address that "
+                "several hosts share."
             ],
-            cause="The likely cause is a NAT interface that carries the default route, so that requests to the ClusterIP leave with a source, or go to an address, that other nodes cannot reach.",
-            remedy="Set the API server's --advertise-address and each kubelet's --node-ip to the cluster interface, and route the service range over it. On {nodes}:",
+            cause=(
+                "The likely cause is a NAT interface that carries the default route, so that requests to the "
+                "ClusterIP leave with a source, or go to an address, that other nodes cannot reach."
+            ),
+            remedy=(
+                "Set the API server's --advertise-address and each kubelet's --node-ip to the cluster interface, and "
+                "route the service range over it. On {nodes}:"
+            ),
             commands=[
                 command(
                     "sudo ip route add {} dev INTERFACE", next(iter(cluster.service_ranges), cluster.api_cluster_ip)
@@ -193,7 +203,10 @@ def _service_range(case: Case, install: Install | None) -> None:
         evidence=[
             _contrast(case, install, symptoms) if symptoms else f"kube-proxy runs in IPVS mode with clusterCIDR {pods}."
         ],
-        cause=f"{opening} {inside} lies inside the pod range {pods}, so kube-proxy (IPVS) does not masquerade a host's request and no reply comes back."
+        cause=(
+            f"{opening} {inside} lies inside the pod range {pods}, so kube-proxy (IPVS) does not masquerade a host's "
+            "request and no reply comes back."
+        )
         + (
             f" {case.title(install)} has a direct API address; other host-network clients on workers stay affected."
             if bypassed
@@ -216,19 +229,23 @@ def _doomed_workers(case: Case, install: Install) -> list[str]:
 
 _UNREACHABLE = {
     "unknown": (
-        "Nothing in the cluster's objects explains it. A firewall or a wrong route between the node and the API server is likely. A direct API address may or may not help.",
+        "Nothing in the cluster's objects explains it. A firewall or a wrong route between the node and the API "
+        "server is likely. A direct API address may or may not help.",
         "Compare the two paths. On {nodes}:",
     ),
     "refused": (
-        "The ClusterIP refuses connections, so the likely cause is that no API server is ready behind it. A direct address would not help.",
+        "The ClusterIP refuses connections, so the likely cause is that no API server is ready behind it. A direct "
+        "address would not help.",
         "Check the API servers, and kube-proxy's view of them. On {nodes}:",
     ),
     "direct": (
-        "It already dials the API server's own address, so the likely cause is a firewall on the way or a server that is down.",
+        "It already dials the API server's own address, so the likely cause is a firewall on the way or a server that "
+        "is down.",
         "Open the API server's port to the node. To test, on {nodes}:",
     ),
     "pod-network": (
-        "The agents reach the API server from the hosts; only pods cannot. The likely cause is a host firewall that drops forwarded traffic, or missing outgoing NAT.",
+        "The agents reach the API server from the hosts; only pods cannot. The likely cause is a host firewall that "
+        "drops forwarded traffic, or missing outgoing NAT.",
         "Check forwarding and the firewall for the pod range. To confirm that the host gets through, on {nodes}:",
     ),
 }

@@ -123,7 +123,7 @@ class _Judge:
             return "api-family-mismatch", ""
         if symptom.variant == "no-route" and not on_pod_network:
             return "route-missing", "service"
-        if install and install.replaces_kube_proxy and not _has_kube_proxy(self.cluster):
+        if not _has_kube_proxy(self.cluster) and install and install.replaces_kube_proxy:
             return "kube-proxy-unavailable", "replaced"
         if kube_proxy_trouble(case, symptom.node):
             return "kube-proxy-unavailable", "broken"

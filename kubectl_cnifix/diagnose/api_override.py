@@ -15,7 +15,10 @@ from kubectl_cnifix.model.workload import Workload
 CODE = "api-override-invalid"
 
 _SEEN = {
-    "loopback": "Nothing listens on that loopback address there. It works only on the host network of a node that runs an API server or a local proxy.",
+    "loopback": (
+        "Nothing listens on that loopback address there. It works only on the host network of a node that runs an API "
+        "server or a local proxy."
+    ),
     "lookup": "The name does not resolve there. Cluster DNS cannot answer until the network plugin is up.",
     "malformed": f"{HOST} must be a bare address or name: no brackets, scheme or port.",
 }
@@ -59,7 +62,9 @@ def api_override(case: Case) -> None:
                 f"The API server is at {members}." if members else "",
             ],
             cause=certain[0].why if certain else seen or flaws[0].why,
-            remedy=f"Set {HOST} and {PORT} to an IP address that both hosts and pods can reach, wherever they are set now.",
+            remedy=(
+                f"Set {HOST} and {PORT} to an IP address that both hosts and pods can reach, wherever they are set now."
+            ),
             predicted=[] if symptoms else [pod.node for pod in pods],
             intents=[SetApiAddress(failing=frozenset(each.ref for each in affected), only=only, avoid=dialled)],
             lowered_to=None if symptoms or certain else "warning",

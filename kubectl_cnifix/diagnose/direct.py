@@ -113,19 +113,27 @@ def _rbac(case: Case, symptom: Symptom) -> Advice:
     version = symptom.install.version if symptom.install else None
     return Advice(
         "is denied by RBAC",
-        "Its service account, or a permission for it, is missing. The likely reason is an image and a manifest from different releases. The API server is reachable.",
-        f"Apply the ServiceAccounts, ClusterRoles and bindings of {version or 'the release that is running'}. Do not grant it cluster-admin.",
+        "Its service account, or a permission for it, is missing. The likely reason is an image and a manifest from "
+        "different releases. The API server is reachable.",
+        f"Apply the ServiceAccounts, ClusterRoles and bindings of {version or 'the release that is running'}. Do not "
+        "grant it cluster-admin.",
         (command("kubectl auth can-i --list --as {}", f"system:serviceaccount:{account}"),) if account else (),
     )
 
 
 def _token(case: Case, symptom: Symptom) -> Advice:
     install = symptom.install
-    cause = "The token has expired or is not yet valid. A wrong clock on the node, or a changed signing key, is the likely reason."
+    cause = (
+        "The token has expired or is not yet valid. A wrong clock on the node, or a changed signing key, is the "
+        "likely reason."
+    )
     remedy = "Check the clock on {nodes} with timedatectl, then restart the pods for a fresh token:"
     if isinstance(install, Calico) and install.env("CALICO_MANAGE_CNI") == "false":
         cause = "CALICO_MANAGE_CNI=false stops calico-node from refreshing the token that its CNI plugin uses."
-        remedy = "Remove that variable, unless something else is meant to refresh the token. A restart helps until it expires again:"
+        remedy = (
+            "Remove that variable, unless something else is meant to refresh the token. A restart helps until it "
+            "expires again:"
+        )
     elif isinstance(install, Calico) and install.version and install.version.within("<3.23"):
         cause = "This Calico is likely too old to refresh the token that its CNI plugin uses."
         remedy = "Upgrade Calico to 3.23 or later. A restart helps until the token expires again:"
@@ -141,7 +149,8 @@ def _certificate(case: Case, symptom: Symptom) -> Advice:
     host = symptom.details.get("host", "the address")
     cause, remedy = {
         "name": (
-            f"The certificate that answers does not name {host}. Either it predates the service range, or something else answers on that port.",
+            f"The certificate that answers does not name {host}. Either it predates the service range, or something "
+            "else answers on that port.",
             f"Reissue the API server's certificate with {host} among its names, or use an address that it has.",
         ),
         "time": (
@@ -151,7 +160,8 @@ def _certificate(case: Case, symptom: Symptom) -> Advice:
     }.get(
         symptom.variant,
         (
-            "The certificate is not from the CA that the node holds. The likely reason is a file left from an earlier cluster, or something else answering on that port.",
+            "The certificate is not from the CA that the node holds. The likely reason is a file left from an earlier "
+            "cluster, or something else answering on that port.",
             "Remove the old cluster's CNI kubeconfig from {nodes}, or stop what intercepts the connection.",
         ),
     )
@@ -193,7 +203,8 @@ def _ipv6_disabled(case: Case, symptom: Symptom) -> Advice:
     return Advice(
         "needs IPv6 in the kernel on {nodes}",
         "IPv6 is turned off on the host. Some releases need it even on an IPv4 cluster.",
-        "Upgrade the plugin, or turn IPv6 on: remove ipv6.disable=1 from the kernel command line if it is there, and on {nodes}:",
+        "Upgrade the plugin, or turn IPv6 on: remove ipv6.disable=1 from the kernel command line if it is there, and "
+        "on {nodes}:",
         ("sudo sysctl -w net.ipv6.conf.all.disable_ipv6=0 net.ipv6.conf.default.disable_ipv6=0",),
     )
 
@@ -221,7 +232,8 @@ def _localhost(case: Case, symptom: Symptom) -> Advice:
     felix = symptom.container == "calico-node"
     return Advice(
         "cannot resolve localhost on {nodes}",
-        "The node's /etc/hosts has no entry for localhost, so the health endpoint cannot start. This is not an IPv6 fault.",
+        "The node's /etc/hosts has no entry for localhost, so the health endpoint cannot start. This is not an IPv6 "
+        "fault.",
         "Restore the entry, and keep the probes. On {nodes}:",
         ("echo '127.0.0.1 localhost' | sudo tee -a /etc/hosts",),
         intents=(BindHealthToLoopback(),) if felix else (),
@@ -240,8 +252,10 @@ def _exhausted(case: Case, symptom: Symptom) -> Advice:
     size = f"The node's block {block} has {block.num_addresses - 3} addresses. " if block else ""
     return Advice(
         summary,
-        f"{size}If it runs far fewer pods than that, the likely cause is allocations leaked by sandboxes that keep failing.",
-        "Count its pods. If there are few, drain it first, or addresses get handed out twice; then clear the stale files under /var/lib/cni/networks on the node.",
+        f"{size}If it runs far fewer pods than that, the likely cause is allocations leaked by sandboxes that keep "
+        "failing.",
+        "Count its pods. If there are few, drain it first, or addresses get handed out twice; then clear the stale "
+        "files under /var/lib/cni/networks on the node.",
         (
             command("kubectl get pods -A --field-selector {}", f"spec.nodeName={symptom.node}"),
             command("kubectl drain {} --ignore-daemonsets", symptom.node),
@@ -275,7 +289,10 @@ def _image(case: Case, symptom: Symptom) -> Advice:
         if limited
         else "The registry is out of reach, refuses the node, or has no such tag."
     )
-    remedy = "Use the same tag from the project's other registry, or from a mirror that you trust: these pods are privileged. To see the full error, on {nodes}:"
+    remedy = (
+        "Use the same tag from the project's other registry, or from a mirror that you trust: these pods are "
+        "privileged. To see the full error, on {nodes}:"
+    )
     return Advice(f"cannot pull {image} on {{nodes}}", cause, remedy, (command("sudo crictl pull {}", image),))
 
 

@@ -70,9 +70,15 @@ def family_mismatch(case: Case) -> None:
         else:
             summary = f"{title}'s address family settings do not fit {{nodes}}"
         if not is_error and not faults:
-            cause = f"It works, but pods get no {net.family_words(unserved)} address, so Services of that family have no endpoints."
+            cause = (
+                f"It works, but pods get no {net.family_words(unserved)} address, so Services of that family have no "
+                "endpoints."
+            )
         else:
-            cause = f"{title} needs a node address and a pod range in each family it is set up for, and pods need the cluster's primary family."
+            cause = (
+                f"{title} needs a node address and a pod range in each family it is set up for, and pods need the "
+                "cluster's primary family."
+            )
         ranges = listing(dict.fromkeys((*case.cluster.pod_ranges, *case.cluster.service_ranges)), 4)
         case.report(
             CODE,
@@ -85,7 +91,10 @@ def family_mismatch(case: Case) -> None:
                 f"The cluster's ranges are {ranges}." if ranges else f"The cluster is {cluster_is}.",
             ],
             cause=cause,
-            remedy=f"Set {title} up for {cluster_is} in whatever installs it, and give every node an address and a default route in each family.",
+            remedy=(
+                f"Set {title} up for {cluster_is} in whatever installs it, and give every node an address and a "
+                "default route in each family."
+            ),
             predicted=affected or ([] if symptoms else [node.name for node in nodes]),
             intents=intents,
             lowered_to=None if is_error else "warning",

@@ -27,8 +27,12 @@ def services_unsynced(case: Case) -> None:
     shown = {**{node: each for node, each in proxies.items() if each}, **shown}
     hubs = yurthub_tags(case.cluster)
     groups: dict[str, list[str]] = defaultdict(list)
+    culprits: dict[object, str | None] = {}
     for node in case.snapshot.live_nodes:
-        if culprit := _culprit(case, node, hubs.get(node.name), node.name in shown):
+        traits = (node.kubelet, node.is_openyurt_edge, hubs.get(node.name), node.name in shown)
+        if traits not in culprits:
+            culprits[traits] = _culprit(case, node, *traits[2:])
+        if culprit := culprits[traits]:
             groups[culprit].append(node.name)
     groups["unknown"] += [name for name in shown if name not in case.snapshot.nodes]
     for culprit, names in groups.items():
@@ -81,10 +85,16 @@ def _report(case: Case, culprit: str, names: list[str], symptoms: list[Symptom],
         cause = f"{_SELECTOR}, which {rejecter} rejects." + (
             "" if certain else " Newer members hide that one from /version."
         )
-        remedy = f"Upgrade every API server to {kubelets[-1].line}, a minor at a time, or take the kubelet back to {min(old.values()).line}."
+        remedy = (
+            f"Upgrade every API server to {kubelets[-1].line}, a minor at a time, or take the kubelet back to "
+            f"{min(old.values()).line}."
+        )
     elif culprit == "unknown":
         rejecter = "its API server"
-        cause = f"The kubelet's first list of Services has not succeeded. {_SELECTOR}, so the likely cause is an API server of 1.30 or older that is not visible from here, or a proxy in between."
+        cause = (
+            f"The kubelet's first list of Services has not succeeded. {_SELECTOR}, so the likely cause is an API "
+            "server of 1.30 or older that is not visible from here, or a proxy in between."
+        )
         remedy = "Check the version of every API server, and read why the list fails. On {nodes}:"
         commands = ["journalctl -u kubelet | grep -i 'failed to list.*service'"]
     else:

@@ -50,7 +50,10 @@ def cgroup_driver(case: Case) -> None:
         component="containerd",
         summary="The runtime keeps killing pods on {nodes}",
         evidence=[f"SandboxChanged repeats for {listing(sorted(struck[first]))}."],
-        cause="Host-network pods of several kinds restart with nothing wrong in their logs. The likely cause is that containerd and the kubelet use different cgroup drivers. The network plugin needs no change.",
+        cause=(
+            "Host-network pods of several kinds restart with nothing wrong in their logs. The likely cause is that "
+            "containerd and the kubelet use different cgroup drivers. The network plugin needs no change."
+        ),
         remedy="Set SystemdCgroup = true in /etc/containerd/config.toml. Then, on {nodes}:",
         commands=["sudo systemctl restart containerd"],
         predicted=struck,
@@ -83,7 +86,10 @@ def kubeedge_nodes(case: Case) -> None:
             summary=f"{install.title} is scheduled on KubeEdge nodes: {{nodes}}",
             evidence=[f"Their kubelet is {case.snapshot.nodes[min(edge)].info('kubeletVersion')}."],
             cause="KubeEdge gives pods no path to the API server unless its metadata server is turned on.",
-            remedy="Turn on metaServer in edgecore.yaml, or keep the plugin and kube-proxy off those nodes. This replaces any node affinity it has:",
+            remedy=(
+                "Turn on metaServer in edgecore.yaml, or keep the plugin and kube-proxy off those nodes. This "
+                "replaces any node affinity it has:"
+            ),
             commands=[
                 command("kubectl patch daemonset -n {} {} -p {}", *each.ref[1:], patch) for each in install.agents[:1]
             ],
@@ -115,7 +121,10 @@ def config_not_loaded(case: Case) -> None:
                 f"{stuck[0].name}, Ready condition:\n{stuck[0].readiness['message']}",
                 f"{install.title} has been healthy there for minutes.",
             ],
-            cause="The likely cause is that the runtime stopped watching /etc/cni/net.d, as it does when that directory is deleted and made again, or that it reads another directory.",
+            cause=(
+                "The likely cause is that the runtime stopped watching /etc/cni/net.d, as it does when that directory "
+                "is deleted and made again, or that it reads another directory."
+            ),
             remedy=f"Restart the runtime; {install.title} needs no reinstall. On {{nodes}}:",
             commands=dict.fromkeys(map(restart_runtime, stuck)),
             predicted=[node.name for node in stuck],

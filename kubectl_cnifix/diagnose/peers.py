@@ -60,8 +60,14 @@ def wrong_node_address(case: Case) -> None:
                 for name, ip in list(culprits.items())[:3]
             ],
             cause=("Address detection" if certain else "The likely cause is that address detection")
-            + " picks an interface that is missing, shared, or out of the other nodes' reach. The pod that complains may be on a node that chose well.",
-            remedy="Tell it which address to use: the node's InternalIP if each node has its own, or else the cluster interface.",
+            + (
+                " picks an interface that is missing, shared, or out of the other nodes' reach. The pod that "
+                "complains may be on a node that chose well."
+            ),
+            remedy=(
+                "Tell it which address to use: the node's InternalIP if each node has its own, or else the cluster "
+                "interface."
+            ),
             predicted=culprits,
             intents=_address_intents(install, nodes, family),
         )
@@ -83,9 +89,10 @@ def _unusable(
 def _strangers(case: Case, install: Install) -> set[net.Address]:
     """Peers that are no node's address, where nodes do not say which address they chose."""
     nodes = case.snapshot.nodes.values()
-    if len(nodes) < 2 or any(install.chosen_addresses(node.annotations) for node in nodes):
+    peers = {peer for each in case.open for peer in _peers(each)}
+    if not peers or len(nodes) < 2 or any(install.chosen_addresses(node.annotations) for node in nodes):
         return set()
-    return {peer for each in case.open for peer in _peers(each)} - {ip for node in nodes for ip in node.addresses}
+    return peers - {ip for node in nodes for ip in node.addresses}
 
 
 def _address_intents(install: Install, nodes: list[Node], family: int) -> list[Intent]:
@@ -105,7 +112,7 @@ def peer_unreachable(case: Case) -> None:
     if not complaints:
         return
     absent = case.explained | {each.node for each in case.open if not each.in_helper}
-    down = {node.name for node in case.snapshot.nodes.values() if node.is_down}
+    down = case.snapshot.down_nodes
     for install, own in grouped(complaints, lambda each: each.install).items():
         names = {
             ip: node.name
@@ -141,7 +148,10 @@ def peer_unreachable(case: Case) -> None:
             else f"The addresses are right and the peers are up, so the likely cause is a firewall on {port}/tcp.",
             remedy="Stop that program. To find it, on {nodes}:"
             if taken
-            else f"Between all nodes, allow {install.ports if install else port}. Do not turn the firewall off. To test, on {{nodes}}:",
+            else (
+                f"Between all nodes, allow {install.ports if install else port}. Do not turn the firewall off. To "
+                "test, on {nodes}:"
+            ),
             commands=["sudo ss -tlnp 'sport = :179'"]
             if taken
             else [command("nc -zvw 3 {} {}", next(iter(_peers(symptoms[0])), "TYPHA_NODE"), port)],

@@ -116,7 +116,10 @@ def not_installed(case: Case) -> None:
             "No DaemonSet in any namespace provides a pod network.",
         ],
         cause="Kubernetes ships no pod network, and nodes stay NotReady until one is installed.",
-        remedy=f"Install one{f' for the pod range {ranges}' if ranges else ''}. `kubectl cnifix matrix` shows which releases fit.",
+        remedy=(
+            f"Install one{f' for the pod range {ranges}' if ranges else ''}. `kubectl cnifix matrix` shows which "
+            "releases fit."
+        ),
         predicted=[node.name for node in waiting],
         lowered_to=None if waiting else "warning",
     )
@@ -138,7 +141,10 @@ def multiple_plugins(case: Case) -> None:
             summary=f"{first.title} and {second.title} both provide the pod network on {{nodes}}",
             evidence=[f"{each.agents[0].ref} is scheduled there." for each in (first, second) if each.agents],
             cause="The runtime uses whichever configuration sorts first, while both write routes and firewall rules.",
-            remedy="Unless one is chained behind Multus on purpose, remove one, and its file in /etc/cni/net.d on each node.",
+            remedy=(
+                "Unless one is chained behind Multus on purpose, remove one, and its file in /etc/cni/net.d on each "
+                "node."
+            ),
             predicted=shared,
             lowered_to=None if symptoms else "warning",
         )

@@ -63,7 +63,10 @@ def pod_cidr_missing(case: Case) -> None:
             summary=f"{case.title(install)} needs a podCIDR on {{nodes}}, and none is assigned",
             evidence=[f"spec.podCIDR is empty on {listing(bare)}." if bare else ""],
             cause=cause,
-            remedy=f"{remedy} Keep the kubeadm-config and kube-proxy ConfigMaps in step. A podCIDR patched in by hand cannot be changed, and does nothing for new nodes.",
+            remedy=(
+                f"{remedy} Keep the kubeadm-config and kube-proxy ConfigMaps in step. A podCIDR patched in by hand "
+                "cannot be changed, and does nothing for new nodes."
+            ),
             predicted=bare,
         )
 
@@ -90,7 +93,10 @@ def _why_unallocated(case: Case) -> tuple[str, str]:
     )
     if cluster.static_pods(manager) and cluster.flag_of(manager, "allocate-node-cidrs") != "true":
         return f"The {manager} does not allocate them.", f"Add {flags} to /etc/kubernetes/manifests/{manager}.yaml."
-    cause = f"The {manager} has not allocated one. It is likely that allocation is off, its range is full, or it is not running."
+    cause = (
+        f"The {manager} has not allocated one. It is likely that allocation is off, its range is full, or it is not "
+        "running."
+    )
     return cause, f"Check that it is running, with {flags}."
 
 
@@ -111,7 +117,10 @@ def pod_cidr_mismatch(case: Case) -> None:
             evidence=evidence[:2],
             cause="The operator refuses a pool outside kubeadm's podSubnet."
             if operated
-            else "Flannel must hold every node's podCIDR in its Network. New releases exit otherwise; old ones start and misroute traffic.",
+            else (
+                "Flannel must hold every node's podCIDR in its Network. New releases exit otherwise; old ones start "
+                "and misroute traffic."
+            ),
             remedy=f"Set {'the pool in the Installation' if operated else 'Network in net-conf.json'} to {wanted}.",
             predicted=nodes,
             intents=[] if operated else [pod_network(case.cluster, families or frozenset(case.cluster.families))],
@@ -157,9 +166,15 @@ def cidr_overlap(case: Case) -> None:
         if not (symptoms or evidence):
             continue
         if not symptoms:
-            cause = "Traffic to an address in both can go the wrong way. Many clusters run like this until a pod or Service is given an address that is in use."
+            cause = (
+                "Traffic to an address in both can go the wrong way. Many clusters run like this until a pod or "
+                "Service is given an address that is in use."
+            )
         elif symptoms[0].variant == "dial":
-            cause = "The likely cause of the failed dial is that a host's address is taken for a pod's or a Service's, so the reply goes astray."
+            cause = (
+                "The likely cause of the failed dial is that a host's address is taken for a pod's or a Service's, so "
+                "the reply goes astray."
+            )
         else:
             cause = "The host already routes part of the pod range somewhere else."
         case.report(
@@ -169,6 +184,10 @@ def cidr_overlap(case: Case) -> None:
             summary=f"{install.title}'s addresses overlap another network",
             evidence=evidence,
             cause=cause,
-            remedy=f"Move to a range that nothing else uses{' (IPALLOC_RANGE)' if 'IPALLOC_RANGE' in install.safe_env else ''}. Once pods have addresses that is a migration, not a patch, so apply leaves it.",
+            remedy=(
+                "Move to a range that nothing else "
+                f"uses{' (IPALLOC_RANGE)' if 'IPALLOC_RANGE' in install.safe_env else ''}. Once pods have addresses "
+                "that is a migration, not a patch, so apply leaves it."
+            ),
             lowered_to=None if symptoms else "warning",
         )

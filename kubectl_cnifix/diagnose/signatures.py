@@ -86,7 +86,8 @@ SIGNATURES = (
     Signature(
         "wrong-node-address",
         r"Could not find valid interface matching|Failed to find interface to use|determine direct routing device"
-        r"|failed to find interface with specified node ip|is not assigned to any interface|cannot find interface via IPs"
+        r"|failed to find interface with specified node ip|is not assigned to any interface"
+        r"|cannot find interface via IPs"
         r"|failed to find iface|iface \S+ has no (?:valid IP|ip) address",
     ),
     Signature("pod-cidr-missing", r"required IPv(?P<family>[46]) [Pp]od ?CIDR not (?:available|present)"),
@@ -100,7 +101,8 @@ SIGNATURES = (
         r"|is enabled but the lease has no IPv[46]|none (?:defined|matched ip) stack|define a correct IPv6Network"
         r"|(?:IPv6 )?subnet \S*:\S* specified in the PodCIDR, but doesn't exist"
         r"|No IPv4 or IPv6 addresses configured or detected(?!.*Some features)|Invalid CIDR specified in CALICO_IPV"
-        r"|IPv[46] node address could not be derived|native routing cidr must be configured|underlay protocol set to IPv"
+        r"|IPv[46] node address could not be derived|native routing cidr must be configured"
+        r"|underlay protocol set to IPv"
         r"|IPv[46] was enabled, but no IPv[46] address was found|K8s Node should have an IPv[46] address"
         r"|no configured Calico pools|does not exist, or is not enabled|No IPv6 addresses available in pool",
     ),
@@ -118,8 +120,10 @@ SIGNATURES = (
     ),
     Signature(
         "pod-addresses-exhausted",
-        r"All addresses exhausted|all IPPools exhausted|no available IP/Prefix|failed to assign an IP address to container"
-        r"|no free v[46] ip|no available ip\b|Assigned 0 out of \d+ requested IPv|[Nn]o more IPs available|all CIDR ranges are exhausted",
+        r"All addresses exhausted|all IPPools exhausted|no available IP/Prefix"
+        r"|failed to assign an IP address to container"
+        r"|no free v[46] ip|no available ip\b|Assigned 0 out of \d+ requested IPv|[Nn]o more IPs available"
+        r"|all CIDR ranges are exhausted",
         "pool",
     ),
     # The host.
@@ -153,7 +157,8 @@ SIGNATURES = (
     Signature("netfilter-incompatible", r"ip6?tables(?:-\w+)*-save command failed after retries", weak=True),
     Signature(
         "cni-bin-not-writable",
-        r"(?:/hostbin|/opt/cni/bin)/\S*: (?:[Pp]ermission denied|[Rr]ead-only file system)|found no writeable directory",
+        r"(?:/hostbin|/opt/cni/bin)/\S*: (?:[Pp]ermission denied|[Rr]ead-only file system)"
+        r"|found no writeable directory",
     ),
     Signature(
         "cni-binary-missing", r"failed to find plugin \\*\"(?P<plugin>[\w.-]+)\\*\" in path \[(?P<path>[^\]]*)\]"

@@ -219,7 +219,9 @@ def skew(case: Case, parts: list[Part]) -> None:
             None,
             [],
             component=name,
-            summary=f"{name} {listing(dict.fromkeys(each[0] for each in found))} is out of skew with {rule.against} {other}",
+            summary=(
+                f"{name} {listing(dict.fromkeys(each[0] for each in found))} is out of skew with {rule.against} {other}"
+            ),
             evidence=[f"Source: {rule.source[0]}"],
             cause=f"Kubernetes supports it up to {rule.older} minors older and {rule.newer} newer.",
             remedy=f"Upgrade {name if version < other else rule.against}, one minor at a time. API servers go first.",

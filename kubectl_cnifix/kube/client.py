@@ -72,7 +72,9 @@ class Client:
         token, restarts = "", 0
         while True:
             try:
-                reply = self.request("GET", path, {**query, "limit": PAGE_SIZE, "continue": token}, accept=accept)
+                # A continue token carries its own resourceVersion.
+                position = {"continue": token, "resourceVersion": ""} if token else {}
+                reply = self.request("GET", path, {**query, "limit": PAGE_SIZE, **position}, accept=accept)
             except StatusError as error:
                 if error.status != 410 or restarts == 2:
                     raise

@@ -170,7 +170,7 @@ class Cluster:
         logs = (text for key, text in self.snapshot.logs.items() if key.container == "kube-proxy")
         return next((match[1] for text in logs if (match := re.search(r"Using (\w+) Proxier", text))), None)
 
-    @property
+    @cached_property
     def unmasqueraded_ranges(self) -> tuple[net.Network, ...]:
         """Sources that kube-proxy takes for pods, and so leaves as they are."""
         everything = (

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 Address = IPv4Address | IPv6Address
@@ -15,10 +16,11 @@ _HOST_NAME = re.compile(rf"(?!(?:.*\.)?\d+\.?$){_LABEL}(?:\.{_LABEL})*\.?")
 _ENDPOINT = re.compile(r"(?:https://)?(?:\[([^\]]+)\]|([^:/\[\]]+))(?::([0-9]{1,5}))?/?")
 
 
+@lru_cache(maxsize=64)
 def address(text: str | None) -> Address | None:
     """Accepts the `10.0.0.5/24` form that Calico writes on nodes."""
     try:
-        return ip_address((text or "").strip().partition("/")[0])
+        return ip_address(text.strip().partition("/")[0]) if text else None
     except ValueError:
         return None
 
@@ -58,13 +60,14 @@ class Endpoint:
     host: str
     port: int
 
-    @classmethod
-    def parse(cls, text: str | None, default_port: int = 0) -> Endpoint | None:
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def parse(text: str | None, default_port: int = 0) -> Endpoint | None:
         match = _ENDPOINT.fullmatch((text or "").strip())
         if not match:
             return None
         host, port = match[1] or match[2], int(match[3] or default_port)
-        return cls(str(address(host) or host), port) if is_host(host) and 0 < port < 65536 else None
+        return Endpoint(str(address(host) or host), port) if is_host(host) and 0 < port < 65536 else None
 
     @property
     def address(self) -> Address | None:

@@ -35,7 +35,11 @@ class Node:
         return dict(self.obj["metadata"].get("annotations", ()))
 
     def info(self, key: str) -> str:
-        return str(dig(self.obj, "status", "nodeInfo", key, default=""))
+        return self._info.get(key, "")
+
+    @cached_property
+    def _info(self) -> dict[str, str]:
+        return dict(dig(self.obj, "status", "nodeInfo", default=()))
 
     @cached_property
     def readiness(self) -> Obj:

@@ -53,7 +53,7 @@ class Pod:
 
     @property
     def node(self) -> str:
-        return str(dig(self.obj, "spec", "nodeName", default=""))
+        return str(self.obj.get("spec", {}).get("nodeName", ""))
 
     @property
     def labels(self) -> dict[str, str]:

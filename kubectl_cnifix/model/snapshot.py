@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from kubectl_cnifix.model import fields
@@ -51,14 +52,18 @@ class Snapshot:
         return {obj["metadata"]["name"]: Node(obj) for obj in self.all("Node")}
 
     @cached_property
+    def down_nodes(self) -> set[str]:
+        return {name for name, node in self.nodes.items() if node.is_down}
+
+    @cached_property
     def live_nodes(self) -> list[Node]:
         return [node for node in self.nodes.values() if not node.is_down]
 
     @cached_property
     def pods(self) -> list[Pod]:
         """Full pods, and a summary for each pod that was not read in full."""
-        summaries = (obj for obj in self.all("PodSummary") if Ref.of(obj)._replace(kind="Pod") not in self.objects)
-        return [Pod(obj) for obj in (*self.all("Pod"), *summaries)]
+        summaries = (pod for pod in map(Pod, self.all("PodSummary")) if pod.ref not in self.objects)
+        return [*map(Pod, self.all("Pod")), *summaries]
 
     @cached_property
     def workloads(self) -> list[Workload]:
@@ -73,8 +78,8 @@ class Snapshot:
     def pods_of(self, workload: Workload) -> list[Pod]:
         """Its pods that are meant to be running, on nodes that are up."""
         if workload.ref not in self._pods_of:
-            down = {name for name, node in self.nodes.items() if node.is_down}
-            own = filter(workload.owns, self._pods_by_controller[workload.ref] + self._pods_by_controller[None])
+            own = [*self._pods_by_controller[workload.ref], *filter(workload.owns, self._pods_by_controller[None])]
+            down = self.down_nodes
             self._pods_of[workload.ref] = [pod for pod in own if not pod.is_leaving and pod.node not in down]
         return self._pods_of[workload.ref]
 
@@ -95,15 +100,16 @@ class Snapshot:
     @cached_property
     def _by_kind(self) -> dict[str, list[Obj]]:
         kinds = defaultdict(list)
-        for ref in sorted(self.objects):
-            kinds[ref.kind].append(self.objects[ref])
+        for ref, obj in sorted(self.objects.items(), key=itemgetter(0)):
+            kinds[ref.kind].append(obj)
         return kinds
 
     @cached_property
     def _pods_by_controller(self) -> dict[Ref | None, list[Pod]]:
         owned: dict[Ref | None, list[Pod]] = defaultdict(list)
         for pod in self.pods:
-            owned[controller_of(pod) if pod.owner.get("kind") in ("DaemonSet", "ReplicaSet") else None].append(pod)
+            controller = controller_of(pod)
+            owned[controller if controller.kind in ("DaemonSet", "Deployment") else None].append(pod)
         return owned
 
     @cached_property

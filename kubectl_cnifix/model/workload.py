@@ -117,10 +117,11 @@ class Workload:
 
 
 def controller_of(pod: Pod) -> Ref:
-    name = pod.owner.get("name", "")
-    if pod.owner.get("kind") == "ReplicaSet":
-        return Ref("Deployment", pod.namespace, name.rpartition("-")[0])
-    return Ref(pod.owner.get("kind", ""), pod.namespace, name)
+    owner = pod.owner
+    kind, name = owner.get("kind", ""), owner.get("name", "")
+    if kind == "ReplicaSet":
+        kind, name = "Deployment", name.rpartition("-")[0]
+    return Ref(kind, pod.namespace, name)
 
 
 def words(container: Obj) -> list[str]:

@@ -145,7 +145,8 @@ class Report:
         out.line()
         if self.matrix.is_stale(date.today()):
             out.paragraph(
-                f"The matrix dates from {self.matrix.updated}, over six months ago. Upgrade cnifix, or add rows with --matrix."
+                f"The matrix dates from {self.matrix.updated}, over six months ago. Upgrade cnifix, or add rows with "
+                "--matrix."
             )
         out.paragraph(self._conclusion(), "bold")
 

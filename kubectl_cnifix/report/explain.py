@@ -23,8 +23,10 @@ def findings_page(entries: Iterable[Entry]) -> str:
     lines = [
         "# Findings",
         "",
-        "Made from `kubectl_cnifix/model/catalogue.yaml` by `python -m tools.docs`. `kubectl cnifix explain CODE` prints the",
-        "same text. The severity shown is the usual one; a fault that is worked around, or only a risk, is reported lower.",
+        "Made from `kubectl_cnifix/model/catalogue.yaml` by `python -m tools.docs`. `kubectl cnifix explain CODE` "
+        "prints the",
+        "same text. The severity shown is the usual one; a fault that is worked around, or only a risk, is reported "
+        "lower.",
     ]
     for entry in entries:
         lines += ["", f"## {entry.code}", "", f"{entry.title} ({entry.severity}).", ""]

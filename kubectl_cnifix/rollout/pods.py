@@ -46,14 +46,11 @@ class Pods:
         return [Workload(obj) for ref in refs if (obj := self.client.find(ref.url))]
 
     def of(self, workloads: Iterable[Workload], nodes: Collection[str] | None = None) -> list[Pod]:
-        selectors = [f"spec.nodeName={node}" for node in nodes] if nodes is not None and len(nodes) <= _FEW else [""]
         return [
             pod
             for each in workloads
-            for selector in selectors
-            for pod in map(
-                Pod, self._list(Ref("Pod", each.ref.namespace), labelSelector=each.selector, fieldSelector=selector)
-            )
+            for query in _queries(nodes)
+            for pod in map(Pod, self._list(Ref("Pod", each.ref.namespace), labelSelector=each.selector, **query))
             if each.owns(pod) and pod.node and not pod.is_leaving and (nodes is None or pod.node in nodes)
         ]
 
@@ -151,3 +148,10 @@ def _is_looping(pod: Pod) -> bool:
     """One crash may be a race with a neighbour that is restarting too."""
     backing_off = any(dig(status, "state", "waiting", "reason") == "CrashLoopBackOff" for status in pod.statuses)
     return pod.restarts >= 2 or backing_off
+
+
+def _queries(nodes: Collection[str] | None) -> list[dict[str, str]]:
+    """Polling a few nodes goes to the server's cache, where it costs nothing; etcd would scan the namespace."""
+    if nodes is None or len(nodes) > _FEW:
+        return [{}]
+    return [{"fieldSelector": f"spec.nodeName={node}", "resourceVersion": "0"} for node in nodes]

@@ -36,7 +36,11 @@ class Writer:
         self.client, self.fence = client, fence
 
     def apply(
-        self, ref: Ref, edits: Sequence[Edit], on_drift: Literal["stop", "skip", "overwrite"], holds: Sequence[Edit] = ()
+        self,
+        ref: Ref,
+        edits: Sequence[Edit],
+        on_drift: Literal["stop", "skip", "overwrite"],
+        holds: Sequence[Edit] = (),
     ) -> None:
         """Make the edits in one write, along with the holds. With nothing to change there is no write.
 

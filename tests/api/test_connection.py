@@ -49,7 +49,8 @@ def plugin(tmp_path, status, code=0, **settings):
     script = tmp_path / "login"
     reply = json.dumps({"apiVersion": EXEC_API, "kind": "ExecCredential", "status": status})
     script.write_text(
-        f"#!{sys.executable}\nimport os\nopen({str(tmp_path / 'info')!r}, 'a').write(os.environ['KUBERNETES_EXEC_INFO'] + '\\n')\nprint({reply!r})\nexit({code})\n"
+        f"#!{sys.executable}\nimport os\nopen({str(tmp_path / 'info')!r}, "
+        f"'a').write(os.environ['KUBERNETES_EXEC_INFO'] + '\\n')\nprint({reply!r})\nexit({code})\n"
     )
     script.chmod(0o755)
     return {"exec": {"apiVersion": EXEC_API, "command": "./login", "interactiveMode": "Never", **settings}}

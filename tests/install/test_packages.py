@@ -37,7 +37,11 @@ def test_python_packages(tmp_path, kind):
     source, target = tmp_path / "source", tmp_path / "target"
     shutil.copytree(ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(".*", "*.egg-info", "build", "dist"))
     if kind == "git":
-        for step in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test@example.test", "commit", "-m", "test"]):
+        for step in (
+            ["init"],
+            ["add", "."],
+            ["-c", "user.name=test", "-c", "user.email=test@example.test", "commit", "-m", "test"],
+        ):
             run("git", *step, cwd=source)
         package = f"git+{source.as_uri()}"
     else:
@@ -47,7 +51,9 @@ def test_python_packages(tmp_path, kind):
     shutil.rmtree(source)
     there = {"cwd": tmp_path, "env": {"PYTHONPATH": str(target)}}
     assert run(sys.executable, "-c", "import kubectl_cnifix as c; print(c.__file__)", **there).startswith(str(target))
-    assert "KUBERNETES_SERVICE_HOST" in run(target / "bin" / "kubectl-cnifix", "apply", "--dry-run", "--from", EXAMPLE, **there)
+    assert "KUBERNETES_SERVICE_HOST" in run(
+        target / "bin" / "kubectl-cnifix", "apply", "--dry-run", "--from", EXAMPLE, **there
+    )
 
 
 def test_the_krew_archive_laid_out_as_krew_does(tmp_path, kubectl):
@@ -55,9 +61,14 @@ def test_the_krew_archive_laid_out_as_krew_does(tmp_path, kubectl):
     spec = yaml.safe_load((tmp_path / "cnifix.yaml").read_text())["spec"]
     (platform,) = spec["platforms"]
     archive = tmp_path / platform["uri"]
-    assert (spec["version"], platform["sha256"]) == (f"v{__version__}", hashlib.sha256(archive.read_bytes()).hexdigest())
+    assert (spec["version"], platform["sha256"]) == (
+        f"v{__version__}",
+        hashlib.sha256(archive.read_bytes()).hexdigest(),
+    )
     with tarfile.open(archive) as tar:
-        assert [each.name for each in tar if not (each.isfile() or each.isdir()) or ".." in each.name or each.name[0] == "/"] == []
+        assert [
+            each.name for each in tar if not (each.isfile() or each.isdir()) or ".." in each.name or each.name[0] == "/"
+        ] == []
     store, links = tmp_path / "store" / "cnifix" / spec["version"], tmp_path / "bin"
     store.mkdir(parents=True)
     links.mkdir()

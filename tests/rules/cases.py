@@ -111,7 +111,10 @@ def api_in_other_family(scenario):
 
 def no_service_account():
     scenario = calico().remove("Pod", "calico-node-worker").condition()
-    message = 'Error creating: pods "calico-node-" is forbidden: error looking up service account: serviceaccount "calico-node" not found'
+    message = (
+        'Error creating: pods "calico-node-" is forbidden: error looking up service account: serviceaccount '
+        '"calico-node" not found'
+    )
     return scenario.event(scenario.get("DaemonSet", "calico-node"), "FailedCreate", message)
 
 
@@ -153,7 +156,8 @@ FIRES = {
         ),
         lambda: Scenario(m.weave()).crash(
             "weave",
-            "FATA: 2020/01/02 03:04:05.6 [kube-peers] Could not get peers: Get https://10.96.0.1:443/api/v1/nodes: dial tcp 10.96.0.1:443: connect: network is unreachable",
+            "FATA: 2020/01/02 03:04:05.6 [kube-peers] Could not get peers: Get https://10.96.0.1:443/api/v1/nodes: "
+            "dial tcp 10.96.0.1:443: connect: network is unreachable",
         ),
     ],
     "kube-proxy-unavailable": [
@@ -189,7 +193,8 @@ FIRES = {
             .add(endpoint("api.example.test"))
             .crash(
                 "install-cni",
-                'Post "https://api.example.test:6443/api/v1/x": dial tcp: lookup api.example.test on 10.96.0.10:53: read udp 192.0.2.11:1->10.96.0.10:53: i/o timeout',
+                'Post "https://api.example.test:6443/api/v1/x": dial tcp: lookup api.example.test on 10.96.0.10:53: '
+                "read udp 192.0.2.11:1->10.96.0.10:53: i/o timeout",
             )
         ),
     ],
@@ -225,20 +230,25 @@ FIRES = {
     "token-rejected": [
         lambda: calico().sandbox(CLUSTER_INFO + "connection is unauthorized: Unauthorized"),
         lambda: flannel(
-            "Failed to create SubnetManager: error retrieving pod spec for 'a/b': the server has asked for the client to provide credentials"
+            "Failed to create SubnetManager: error retrieving pod spec for 'a/b': the server has asked for the client "
+            "to provide credentials"
         ),
     ],
     "rbac-denied": [
         lambda: calico().crash(
             "install-cni",
             felix(
-                'Unable to create token for CNI kubeconfig error=serviceaccounts "calico-cni-plugin" is forbidden: User "system:serviceaccount:kube-system:calico-node" cannot create resource "serviceaccounts/token"',
+                'Unable to create token for CNI kubeconfig error=serviceaccounts "calico-cni-plugin" is forbidden: '
+                'User "system:serviceaccount:kube-system:calico-node" cannot create resource "serviceaccounts/token"',
                 "FATAL",
             ),
         ),
         lambda: calico().sandbox(
             CLUSTER_INFO
-            + 'connection is unauthorized: x is forbidden: User "system:serviceaccount:kube-system:calico-node" cannot get resource "x"'
+            + (
+                'connection is unauthorized: x is forbidden: User "system:serviceaccount:kube-system:calico-node" '
+                'cannot get resource "x"'
+            )
         ),
         no_service_account,
     ],
@@ -321,7 +331,8 @@ FIRES = {
     "pod-cidr-mismatch": [
         lambda: Scenario(m.flannel(Network="10.32.0.0/16")),
         lambda: flannel(
-            'failed to acquire lease: subnet "10.32.0.0/16" specified in the flannel net config doesn\'t contain "10.244.1.0/24" PodCIDR of the "worker" node'
+            'failed to acquire lease: subnet "10.32.0.0/16" specified in the flannel net config doesn\'t contain '
+            '"10.244.1.0/24" PodCIDR of the "worker" node'
         ).remove("ConfigMap"),
         lambda: Scenario(m.tigera_operator()).add(m.installation("192.168.0.0/16")).condition(),
         lambda: degraded_operator(
@@ -338,7 +349,8 @@ FIRES = {
     ],
     "pod-addresses-exhausted": [
         lambda: flannel().sandbox(
-            'plugin type="flannel" failed (add): failed to allocate for range 0: no IP addresses available in range set: 10.244.1.1-10.244.1.254'
+            'plugin type="flannel" failed (add): failed to allocate for range 0: no IP addresses available in range '
+            "set: 10.244.1.1-10.244.1.254"
         ),
         lambda: Scenario(m.cilium()).sandbox(
             'plugin type="cilium-cni" failed (add): [POST /ipam][502] postIpamFailure range is full'
@@ -375,7 +387,8 @@ FIRES = {
         lambda: calico().unready(
             "calico-node",
             felix(
-                "ipset v7.11: Kernel and userspace incompatible: settype hash:ip,port with revision 7 not supported by userspace.",
+                "ipset v7.11: Kernel and userspace incompatible: settype hash:ip,port with revision 7 not supported "
+                "by userspace.",
                 "ERROR",
             ),
             "felix is not ready",
@@ -390,7 +403,8 @@ FIRES = {
         lambda: calico().unready(
             "calico-node",
             felix(
-                "Health endpoint failed, trying to restart it... error=listen tcp: lookup localhost on [::1]:53: read udp [::1]:1->[::1]:53: read: connection refused",
+                "Health endpoint failed, trying to restart it... error=listen tcp: lookup localhost on [::1]:53: read "
+                "udp [::1]:1->[::1]:53: read: connection refused",
                 "ERROR",
             ),
         ),
@@ -415,7 +429,8 @@ FIRES = {
     ],
     "stale-host-state": [
         lambda: flannel().sandbox(
-            'plugin type="flannel" failed (add): failed to set bridge addr: "cni0" already has an IP address different from 10.244.1.1/24'
+            'plugin type="flannel" failed (add): failed to set bridge addr: "cni0" already has an IP address '
+            "different from 10.244.1.1/24"
         ),
         lambda: flannel().sandbox(CLUSTER_INFO + "connection is unauthorized: Unauthorized"),
         lambda: calico().sandbox("open /run/flannel/subnet.env: no such file or directory"),
@@ -462,7 +477,10 @@ FIRES = {
         ),
         lambda: calico().unready(
             "calico-node",
-            probe='Liveness probe failed: Get "http://localhost:9099/liveness": dial tcp [::1]:9099: connect: connection refused',
+            probe=(
+                'Liveness probe failed: Get "http://localhost:9099/liveness": dial tcp [::1]:9099: connect: '
+                "connection refused"
+            ),
         ),
         lambda: Scenario(m.cilium()).unready("cilium-agent", logrus("required IPv4 PodCIDR not available", "warning")),
     ],

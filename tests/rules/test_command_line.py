@@ -40,7 +40,10 @@ def test_colour_only_on_a_terminal_and_never_with_no_color(tmp_path):
     assert "\x1b" not in cnifix("check", "--from", EXAMPLE).out
 
 
-@pytest.mark.parametrize("arguments", [("check", "--from", EXAMPLE, "--target-version", "1.36"), ("matrix",), ("explain",), ("apply", "--help")])
+@pytest.mark.parametrize(
+    "arguments",
+    [("check", "--from", EXAMPLE, "--target-version", "1.36"), ("matrix",), ("explain",), ("apply", "--help")],
+)
 def test_output_fits_80_columns(tmp_path, arguments):
     assert max(map(len, on_a_terminal(tmp_path, *arguments, NO_COLOR="1").splitlines())) <= 80
 
@@ -48,14 +51,18 @@ def test_output_fits_80_columns(tmp_path, arguments):
 def test_a_closed_pipe_is_quiet(tmp_path):
     reading, writing = os.pipe()
     os.close(reading)
-    process = subprocess.run([PLUGIN, "matrix"], stdout=writing, stderr=subprocess.PIPE, env=clean_environment(tmp_path))
+    process = subprocess.run(
+        [PLUGIN, "matrix"], stdout=writing, stderr=subprocess.PIPE, env=clean_environment(tmp_path)
+    )
     os.close(writing)
     assert (process.returncode, process.stderr) == (141, b"")
 
 
 @pytest.mark.parametrize("command", ["--help", "version", "explain"])
 def test_offline_commands_import_no_http_client(tmp_path, command):
-    process = subprocess.run([sys.executable, "-X", "importtime", "-m", "kubectl_cnifix", command], capture_output=True, text=True)
+    process = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "kubectl_cnifix", command], capture_output=True, text=True
+    )
     assert (process.returncode, "kubectl_cnifix.cli" in process.stderr, "urllib3" in process.stderr) == (0, True, False)
 
 
@@ -63,11 +70,19 @@ def test_flags_go_before_or_after_the_command():
     words = ["--context", "check", "-v", "6", "--insecure-skip-tls-verify", "--as-group", "a", "-nkube-system"]
     before = parse([*words, "apply", "--as-group=b", "--dry-run"])
     assert before == parse(["apply", *words, "--as-group=b", "--dry-run"])
-    assert (before.context, before.as_group, before.namespace, before.dry_run) == ("check", ["a", "b"], "kube-system", "server")
+    assert (before.context, before.as_group, before.namespace, before.dry_run) == (
+        "check",
+        ["a", "b"],
+        "kube-system",
+        "server",
+    )
     assert parse(["snapshot", "-v", "out.json"]).file == "out.json"
 
 
-@pytest.mark.parametrize("arguments", [("chek",), ("--token", "hunter2"), ("--token=hunter2", "chek"), ("matrix", "calcio"), ("explain", "x")])
+@pytest.mark.parametrize(
+    "arguments",
+    [("chek",), ("--token", "hunter2"), ("--token=hunter2", "chek"), ("matrix", "calcio"), ("explain", "x")],
+)
 def test_a_mistyped_command_is_one_line(arguments):
     result = cnifix(*arguments)
     assert result.is_one_line_error()
@@ -75,7 +90,9 @@ def test_a_mistyped_command_is_one_line(arguments):
 
 
 def test_every_example_in_the_help_parses():
-    assert all(parse(example.split()).command == name for name, (_, *examples) in COMMANDS.items() for example in examples)
+    assert all(
+        parse(example.split()).command == name for name, (_, *examples) in COMMANDS.items() for example in examples
+    )
 
 
 @pytest.mark.parametrize(
@@ -101,12 +118,19 @@ def test_explain_has_every_code():
 
 
 def test_the_findings_page_is_current():
-    assert (ROOT / "docs" / "findings.md").read_text() == findings_page(catalogue().values()), "run python -m tools.docs"
+    assert (ROOT / "docs" / "findings.md").read_text() == findings_page(catalogue().values()), (
+        "run python -m tools.docs"
+    )
 
 
 def test_the_manual_names_every_flag():
     manual = (ROOT / "docs" / "commands.md").read_text()
-    flags = {action.option_strings[-1] for parser in build()[1].values() for action in parser._actions if action.option_strings}
+    flags = {
+        action.option_strings[-1]
+        for parser in build()[1].values()
+        for action in parser._actions
+        if action.option_strings
+    }
     assert [flag for flag in sorted(flags - {"--help", "--v"}) if flag not in manual] == []
 
 
@@ -121,5 +145,7 @@ def test_json_has_the_promised_keys():
     report = cnifix("check", "--from", EXAMPLE, "-o", "json").data
     assert (report["schemaVersion"], report["cluster"]["context"], report["skipped"]) == (1, "admin@lab", [])
     assert {"name", "version", "compatibility"} <= set(report["components"][0])
-    assert {"code", "severity", "component", "nodes", "summary", "evidence", "cause", "remedy", "fixable"} <= set(report["findings"][0])
+    assert {"code", "severity", "component", "nodes", "summary", "evidence", "cause", "remedy", "fixable"} <= set(
+        report["findings"][0]
+    )
     assert json.loads(EXAMPLE.read_text())["formatVersion"] == 1

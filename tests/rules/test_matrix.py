@@ -107,11 +107,19 @@ BOUNDARIES = {
     "containerd-1x-kubelet-138": "containerd=1.7.28 kubelet=1.38.0 | containerd=2.0.0 kubelet=1.37.9",
     "flannel-manifest-extensions": "flannel=0.11.0 kubernetes=1.16.0 | flannel=0.12.0 kubernetes=1.15.9",
     "flannel-manifest-rbac-beta": "flannel=0.13.0 kubernetes=1.22.0 | flannel=0.14.0 kubernetes=1.21.9",
-    "flannel-manifest-psp": "flannel=0.18.1 kubernetes=1.25.0 flannel_namespace=kube-system | flannel=0.19.0 flannel=0.11.0 kubernetes=1.24.9 flannel_namespace=kube-flannel",
+    "flannel-manifest-psp": (
+        "flannel=0.18.1 kubernetes=1.25.0 flannel_namespace=kube-system | flannel=0.19.0 flannel=0.11.0 "
+        "kubernetes=1.24.9 flannel_namespace=kube-flannel"
+    ),
     "flannel-br-netfilter": "flannel=0.26.0 | flannel=0.25.7",
     "flannel-vxlan-recreate-panic": "flannel=0.28.4 | flannel=0.28.5 flannel=0.27.3",
-    "flannel-0253-windows": "flannel=0.25.3 os=windows flannel_backend=vxlan | flannel=0.25.4 flannel=0.25.2 os=linux flannel_backend=host-gw",
-    "flannel-old-image-install-conf": "flannel=0.28.5 flannel_installer=/opt/bin/install-conf | flannel=0.28.6 flannel_installer=cp",
+    "flannel-0253-windows": (
+        "flannel=0.25.3 os=windows flannel_backend=vxlan | flannel=0.25.4 flannel=0.25.2 os=linux "
+        "flannel_backend=host-gw"
+    ),
+    "flannel-old-image-install-conf": (
+        "flannel=0.28.5 flannel_installer=/opt/bin/install-conf | flannel=0.28.6 flannel_installer=cp"
+    ),
     "flannel-old-image-readyz": "flannel=0.28.8 flannel_probe=/readyz | flannel=0.28.9 flannel_probe=/healthz",
     "calico-endpointslice-beta": "calico=3.21.3 kubernetes=1.25.0 | calico=3.21.2 calico=3.23.0 kubernetes=1.24.9",
     "calico-manifest-pdb-beta": "calico=3.22.5 kubernetes=1.25.0 | calico=3.19.4 calico=3.23.0 kubernetes=1.24.9",
@@ -120,15 +128,24 @@ BOUNDARIES = {
     "calico-332-cel-iscidr": "calico=3.32.0 kubernetes=1.30.9 | calico=3.31.7 kubernetes=1.31.0",
     "calico-333-cel-cost": "calico=3.33.0 kubernetes=1.31.9 | calico=3.32.1 kubernetes=1.32.0",
     "calico-327-arm64-libpcap": "calico=3.27.2 arch=arm64 | calico=3.27.3 calico=3.26.5 arch=amd64",
-    "calico-327-kube-proxy-nftables": "calico=3.27.5 kube_proxy_mode=nftables | calico=3.28.0 calico=3.26.5 kube_proxy_mode=iptables",
-    "calico-nftables-needs-kube-proxy-nftables": "calico=3.29.0 calico_dataplane=nftables kube_proxy_mode=ipvs | calico=3.28.5 calico_dataplane=iptables kube_proxy_mode=nftables",
+    "calico-327-kube-proxy-nftables": (
+        "calico=3.27.5 kube_proxy_mode=nftables | calico=3.28.0 calico=3.26.5 kube_proxy_mode=iptables"
+    ),
+    "calico-nftables-needs-kube-proxy-nftables": (
+        "calico=3.29.0 calico_dataplane=nftables kube_proxy_mode=ipvs | calico=3.28.5 calico_dataplane=iptables "
+        "kube_proxy_mode=nftables"
+    ),
     "antrea-211-field-selector": "antrea=2.1.1 kubernetes=1.27.9 | antrea=2.1.0 antrea=2.1.2 kubernetes=1.28.0",
     "antrea-control-plane-toleration": "antrea=1.6.0 kubernetes=1.24.0 | antrea=1.5.3 antrea=1.6.1 kubernetes=1.23.9",
     "kube-router-manifest-rbac-beta": "kube-router=1.1.1 kubernetes=1.22.0 | kube-router=1.2.0 kubernetes=1.21.9",
     "kube-router-2-endpointslice-v1": "kube-router=2.0.0 kubernetes=1.20.9 | kube-router=1.6.1 kubernetes=1.21.0",
-    "aws-vpc-cni-1160-eks-123": "aws-vpc-cni=1.16.0 kubernetes=1.23.17 | aws-vpc-cni=1.16.2 kubernetes=1.24.0 kubernetes=1.22.9",
+    "aws-vpc-cni-1160-eks-123": (
+        "aws-vpc-cni=1.16.0 kubernetes=1.23.17 | aws-vpc-cni=1.16.2 kubernetes=1.24.0 kubernetes=1.22.9"
+    ),
     "multus-3-cni-100": "multus=3.9.3 | multus=4.0.0 multus=3.8.1",
-    "calico-bracketed-api-host": "calico=3.30.6 api_host=ipv4 | calico=3.30.3 calico=3.30.7 calico=3.31.4 api_host=ipv6",
+    "calico-bracketed-api-host": (
+        "calico=3.30.6 api_host=ipv4 | calico=3.30.3 calico=3.30.7 calico=3.31.4 api_host=ipv6"
+    ),
 }
 
 
@@ -221,7 +238,8 @@ def test_a_downgrade_is_refused():
 def test_a_file_extends_and_replaces_rows(tmp_path):
     path = tmp_path / "site.yaml"
     path.write_text(
-        'format: 1\ncomponents:\n  calico:\n    releases:\n      - {release: "3.29", tested: "1.29-1.35", source: "our lab"}\n'
+        'format: 1\ncomponents:\n  calico:\n    releases:\n      - {release: "3.29", tested: "1.29-1.35", source: '
+        '"our lab"}\n'
     )
     assert cases.calico(version="v1.35.0").check("--matrix", path).component("calico")["compatibility"] == "tested"
     assert load_matrix([path]).components["calico"].releases[0] == MATRIX.components["calico"].releases[0]
