@@ -1,4 +1,4 @@
-"""Record examples/failure-a.json from the two-node cluster. Needs what that tier needs: python -m tests.record_example"""
+"""Record examples/failure-a.json from the two-node cluster, as root: python -m tests.record_example"""
 
 import tempfile
 from pathlib import Path

@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"error: {printable(str(error))}{advice}", file=sys.stderr)
         return Exit.COULD_NOT_RUN
     except KeyboardInterrupt:
-        print("Interrupted. Nothing was changed.", file=sys.stderr, flush=True)
+        print("Interrupted.", file=sys.stderr, flush=True)
         if argv is None:
             # Worker threads may be waiting on a server that hangs, and a normal exit would join them.
             os._exit(Exit.INTERRUPTED)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from typing import NoReturn
 
 from kubectl_cnifix.cli.exit_codes import Exit
@@ -16,7 +17,7 @@ from kubectl_cnifix.model.text import count, listing
 from kubectl_cnifix.plan import Plan, edited, make_plan
 from kubectl_cnifix.plan.fix import Request
 from kubectl_cnifix.plan.keep import how_to_keep, kustomize_patch
-from kubectl_cnifix.report.plan import notes_on, write_plan
+from kubectl_cnifix.report.plan import notes_on, restarts_of, write_plan
 from kubectl_cnifix.report.terminal import Terminal
 from kubectl_cnifix.rollout import prepare
 from kubectl_cnifix.rollout.journal import Busy, Journal
@@ -135,7 +136,7 @@ def _carry_out(session: Session, plan: Plan) -> NoReturn:
         )
         raise Stop("unchanged", Exit.FINDINGS, message)
     session.stop_if_dry_run(Exit.FINDINGS if left else Exit.OK)
-    session.confirm("Apply this")
+    session.confirm("Apply this", restarts_of(plan))
     assert journal is not None
     # The prompt may have waited a long while, so read everything once more.
     record = _outline(session, plan)
@@ -169,14 +170,15 @@ def _roll_out(session: Session, journal: Journal) -> NoReturn:
             session.check_again()
             evidence = session.findings([each for each in session.diagnosis.errors if each.code != _UNFINISHED])
             session.details["failure"] = {"reason": str(failure), "findings": evidence.data()}
-            evidence.write(session.progress)
+            with suppress(OSError):
+                evidence.write(session.progress)
             if session.options.no_rollback:
                 raise Stop("incomplete", Exit.PART_WAY, f"The failed fix is still in place. {NEXT_STEP}") from None
             session.say("Rolling back.")
             record.state = "reverting"
             journal.save()
             rollout.backward()
-            session.check_again()
+            session.refresh()
             raise Stop("rolled-back", Exit.FINDINGS, "Rolled back: the settings are as they were.") from None
         rollout.commit()
     session.forget(_UNFINISHED)

@@ -65,12 +65,19 @@ class Session:
         return self._client is None
 
     def say(self, text: str) -> None:
-        # A closed pipe must not stop a repair half-way.
-        with suppress(BrokenPipeError):
+        # A closed pipe or terminal must not stop a repair half-way.
+        with suppress(OSError):
             self.progress.paragraph(text)
 
     def check_again(self) -> None:
         self.diagnosis = self._diagnose()
+
+    def refresh(self) -> None:
+        """For the report alone. The work is done, so a failure here is no reason to say otherwise."""
+        try:
+            self.check_again()
+        except KubeError as error:
+            self.say(f"Could not check again: {error}.")
 
     def forget(self, code: str) -> None:
         findings = tuple(each for each in self.diagnosis.findings if each.code != code)
@@ -101,7 +108,7 @@ class Session:
         if journal and mode == "server" and (missing := prepare.missing_permission(self.client, record, journal.ref)):
             if not self.is_dry_run:
                 raise UserError(
-                    f"this needs permission to {missing}, so nothing was changed; docs/access.md has a role"
+                    f"this needs permission to {missing}, so nothing was changed; rbac/apply.yaml has a role"
                 )
             self.say(f"Without permission to {missing}, the server cannot try this.")
             mode = "client"
@@ -125,13 +132,15 @@ class Session:
             )
             raise Stop("planned", code, f"Dry run ({how}). Nothing was changed.")
 
-    def confirm(self, question: str) -> None:
+    def confirm(self, question: str, restarts: str = "") -> None:
         if self.options.yes:
             return
         if not (sys.stdin and sys.stdin.isatty()):
             raise UserError("there is no terminal to ask on, so nothing was changed; pass --yes to go ahead")
         connection = self.client.connection
         self.progress.line()
+        if not self.out.stream.isatty():
+            self.progress.field("Restarts", restarts)
         self.progress.paragraph(f"{question} on {connection.context or connection.server}? [y/N]", "bold")
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise Stop("declined", Exit.FINDINGS, "Declined. Nothing was changed.")

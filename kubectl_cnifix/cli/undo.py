@@ -6,7 +6,6 @@ from argparse import Namespace
 
 from kubectl_cnifix.cli.exit_codes import Exit
 from kubectl_cnifix.cli.session import Session, Stop
-from kubectl_cnifix.model import fields
 from kubectl_cnifix.model.errors import UserError
 from kubectl_cnifix.model.text import listing
 from kubectl_cnifix.plan.fix import Request
@@ -67,16 +66,10 @@ def revert(session: Session, journal: Journal) -> None:
         record.holds = holds_for(record.changes, prepare.read_objects(client, record.changes))
     record.state = "reverting"
     with session.running(journal) as rollout:
-        rollout.backward(overwrite=overwrite)
-        session.check_again()
-        objects = prepare.read_objects(client, record.changes)
-    if kept := [
-        each.label
-        for each in record.changes
-        if objects[each.ref] and fields.get(objects[each.ref], each.path) != each.old
-    ]:
+        kept = rollout.backward(overwrite=overwrite)
+    session.refresh()
+    if kept:
+        labels = listing(change.label for change in kept)
         raise Stop(
-            "applied",
-            Exit.FINDINGS,
-            f"Reverted, except {listing(kept)}, which another manager now owns too. Remove it there.",
+            "applied", Exit.FINDINGS, f"Reverted, except {labels}, which another manager now owns too. Remove it there."
         )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from kubectl_cnifix.cni.base import Install
 from kubectl_cnifix.cni.calico import Calico
 from kubectl_cnifix.cni.flannel import Flannel
 from kubectl_cnifix.model.fields import Edit
@@ -53,4 +52,4 @@ class Canal(Flannel):
         return super().edits(intent)
 
     def helm_values(self, intent: Intent) -> Obj:
-        return Install.helm_values(self, intent)
+        return {}

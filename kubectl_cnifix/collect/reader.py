@@ -133,6 +133,12 @@ class Reader:
                 if not quiet:
                     self.skip(ref, needs if error.status == 403 else redact(str(error)))
                 return False
+        except KubeError as error:
+            # Filtering events is the one read that can be slow on a sound server, and they are only evidence.
+            if ref.kind != "Event":
+                raise
+            self.skip(ref, str(error))
+            return False
         if complete:
             self.complete.add(ref)
         return True

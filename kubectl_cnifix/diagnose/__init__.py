@@ -18,6 +18,7 @@ from kubectl_cnifix.diagnose import (
     peers,
     presence,
     ranges,
+    skew,
     versions,
 )
 from kubectl_cnifix.diagnose.case import Case
@@ -85,7 +86,7 @@ def diagnose(snapshot: Snapshot, matrix: Matrix, target: Minor | None = None) ->
     parts = list(inventory(snapshot, case.installs))
     for rule in CAUSES:
         rule(case)
-    versions.skew(case, parts)
+    skew.skew(case, parts)
     components = versions.judge_versions(case, parts)
     versions.end_of_life(case, parts)
     for rule in REMAINDERS:

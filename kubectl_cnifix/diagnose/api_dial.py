@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
+from kubectl_cnifix.cni.base import Install
 from kubectl_cnifix.diagnose import loglines
 from kubectl_cnifix.diagnose.case import Case
 from kubectl_cnifix.diagnose.ranges import hosts_inside_ranges
@@ -127,23 +128,28 @@ class _Judge:
             return "kube-proxy-unavailable", "replaced"
         if kube_proxy_trouble(case, symptom.node):
             return "kube-proxy-unavailable", "broken"
-        if lacks_kube_proxy(case):
-            return "kube-proxy-unavailable", "absent"
-        if symptom.variant == "refused":
-            return "api-unreachable", "refused"
         node = case.snapshot.nodes.get(symptom.node)
         remote = not on_pod_network and not (node and node.is_control_plane and len(self.cluster.api_members) < 2)
         if symptom.variant == "timeout" and remote and swallowing_range(self.cluster, target.address):
             return "service-cidr-in-pod-cidr", "ipvs"
-        if install and self._overlaps[install]:
+        if lacks_kube_proxy(case):
+            return "kube-proxy-unavailable", "absent"
+        if symptom.variant == "refused":
+            return "api-unreachable", "refused"
+        # A host's request never meets the plugin's pools; it meets kube-proxy's idea of the pod range.
+        if install and (self._hosts_in_pools[install] if on_pod_network else self._hosts_in_cluster_ranges):
             return "cidr-overlap", "dial"
         if remote and self._shares_nat_address:
             return "service-cidr-in-pod-cidr", "two-interfaces"
         return "api-unreachable", "pod-network" if on_pod_network else "unknown"
 
     @cached_property
-    def _overlaps(self) -> dict[object, list[str]]:
-        return {install: hosts_inside_ranges(self.case, install) for install in self.case.installs}
+    def _hosts_in_pools(self) -> dict[Install, list[str]]:
+        return {install: hosts_inside_ranges(self.case, install.pools) for install in self.case.installs}
+
+    @cached_property
+    def _hosts_in_cluster_ranges(self) -> list[str]:
+        return hosts_inside_ranges(self.case, self.cluster.pod_ranges)
 
     @cached_property
     def _shares_nat_address(self) -> bool:

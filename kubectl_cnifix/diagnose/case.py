@@ -17,6 +17,7 @@ from kubectl_cnifix.model.cluster import Cluster
 from kubectl_cnifix.model.finding import Finding
 from kubectl_cnifix.model.intents import Intent
 from kubectl_cnifix.model.node import Node
+from kubectl_cnifix.model.objects import dig
 from kubectl_cnifix.model.pod import PROOF_SECONDS, Health
 from kubectl_cnifix.model.snapshot import Skip, Snapshot
 from kubectl_cnifix.model.text import listing
@@ -40,11 +41,18 @@ class Case:
             self.open += symptoms
             self.skipped += skipped
         self._failing = {(each.install, each.node) for each in self.open if not each.in_helper}
-        # A plugin whose agent is failing cannot set up sandboxes, and that says nothing new.
-        self.open += [
-            each for each in sandbox_symptoms(snapshot, self.installs) if not self.is_failing(each.install, each.node)
-        ]
+        speaking = {(each.install, each.node) for each in self.open if not (each.in_helper or each.is_vague)}
+        for each in sandbox_symptoms(snapshot, self.installs):
+            # Sandboxes fail wherever the agent does. They add something only if the agent itself gave no reason.
+            adds_a_reason = (each.install, each.node) not in speaking and not _follows_from_agent(each)
+            if adds_a_reason or not self.is_failing(each.install, each.node):
+                self.open.append(each)
         self.symptoms = tuple(self.open)
+
+    @property
+    def kubernetes(self) -> Minor | None:
+        """The minor that versions are judged against."""
+        return self.target or (self.cluster.version.line if self.cluster.version else None)
 
     @property
     def active(self) -> list[Install]:
@@ -67,6 +75,11 @@ class Case:
     def is_proven(self, install: Install, node: str) -> bool:
         """Its agent there has worked for long enough to overrule a prediction that it cannot start."""
         pod, now = install.pods.get(node), self.snapshot.now
+        if not install.pods:
+            # Its pods are out of sight, so the DaemonSet's own count has to do.
+            return any(
+                each.desired and dig(each.obj, "status", "numberReady") == each.desired for each in install.agents
+            )
         return bool(pod and pod.health(now) is Health.HEALTHY and pod.uptime(now) >= PROOF_SECONDS)
 
     def nodes_of(self, install: Install) -> list[Node]:
@@ -126,6 +139,11 @@ class Case:
                 lowered_to=lowered_to,
             )
         )
+
+
+def _follows_from_agent(symptom: Symptom) -> bool:
+    own_binary = bool(symptom.install and symptom.details.get("plugin") in symptom.install.plugin_types)
+    return symptom.is_vague or own_binary
 
 
 def grouped(symptoms: Iterable[Symptom], key: Callable[[Symptom], Key]) -> dict[Key, list[Symptom]]:

@@ -8,6 +8,7 @@ from kubectl_cnifix.diagnose.case import Case
 from kubectl_cnifix.diagnose.inventory import yurt_manager_tag, yurthub_tags
 from kubectl_cnifix.diagnose.symptoms import Symptom, symptom_of
 from kubectl_cnifix.model.node import Node
+from kubectl_cnifix.model.objects import seconds_since
 from kubectl_cnifix.model.text import listing
 from kubectl_cnifix.model.version import Version
 
@@ -18,13 +19,9 @@ _DEAD_ENDS = "Changing {0}, delaying the kubelet or tuning --sync-frequency will
 
 
 def services_unsynced(case: Case) -> None:
-    shown: dict[str, Symptom] = {each.node: each for each in case.take(lambda each: each.kind == CODE)}
-    proxies = {
-        node: each
-        for node, pod in case.cluster.kube_proxy_pods.items()
-        if _waits(each := symptom_of(case.snapshot, pod))
-    }
-    shown = {**{node: each for node, each in proxies.items() if each}, **shown}
+    beside = (symptom_of(case.snapshot, pod) for pod in case.cluster.kube_proxy_pods.values())
+    proxies = {each.node: each for each in beside if each and each.kind == CODE}
+    shown = {**proxies, **{each.node: each for each in case.take(lambda each: each.kind == CODE)}}
     hubs = yurthub_tags(case.cluster)
     groups: dict[str, list[str]] = defaultdict(list)
     culprits: dict[object, str | None] = {}
@@ -32,7 +29,7 @@ def services_unsynced(case: Case) -> None:
         traits = (node.kubelet, node.is_openyurt_edge, hubs.get(node.name), node.name in shown)
         if traits not in culprits:
             culprits[traits] = _culprit(case, node, *traits[2:])
-        if culprit := culprits[traits]:
+        if (culprit := culprits[traits]) and not (culprit == "unknown" and _has_just_started(case, node)):
             groups[culprit].append(node.name)
     groups["unknown"] += [name for name in shown if name not in case.snapshot.nodes]
     for culprit, names in groups.items():
@@ -40,8 +37,9 @@ def services_unsynced(case: Case) -> None:
             _report(case, culprit, names, [shown[name] for name in names if name in shown], list(proxies))
 
 
-def _waits(symptom: Symptom | None) -> bool:
-    return symptom is not None and symptom.kind == CODE
+def _has_just_started(case: Case, node: Node) -> bool:
+    """For a moment after it starts, any kubelet gives this message."""
+    return 0 <= seconds_since(node.readiness.get("lastTransitionTime"), case.snapshot.now) < 30
 
 
 def _is_bad(case: Case, kubelet: Version | None, part: str, version: Version | None) -> bool:

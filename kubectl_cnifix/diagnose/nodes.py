@@ -6,7 +6,7 @@ import json
 from collections import defaultdict
 
 from kubectl_cnifix.diagnose.case import Case
-from kubectl_cnifix.diagnose.direct import restart_runtime
+from kubectl_cnifix.diagnose.direct.advice import restart_runtime
 from kubectl_cnifix.diagnose.signatures import DIAL
 from kubectl_cnifix.model.objects import dig, seconds_since
 from kubectl_cnifix.model.pod import STARTUP_SECONDS, Health
@@ -64,8 +64,8 @@ def kubeedge_nodes(case: Case) -> None:
     edge = {node.name for node in case.snapshot.live_nodes if node.is_kubeedge}
     for install in case.active if edge else ():
         symptoms = case.take(
-            lambda each, install=install: (
-                each.install is install  # type: ignore[misc]
+            lambda each: (
+                each.install is install
                 and each.node in edge
                 and (each.is_vague or each.kind in (DIAL, "api-override-invalid"))
             )

@@ -27,12 +27,11 @@ def wrong_node_address(case: Case) -> None:
             if ip.version in node.families and ip not in node.addresses
         }
         unusable = _unusable(case, install, chosen, unusual)
-        odd = {*unusual.values(), *unusable.values()}
-        strangers = _strangers(case, install)
+        odd = {*unusual.values(), *unusable.values(), *_strangers(case, install)}
         symptoms = case.take_kind("wrong-node-address", install)
         symptoms += case.take(
-            lambda each, install=install, odd=odd | strangers, unusual=unusual: (
-                each.install is install  # type: ignore[misc]
+            lambda each: (
+                each.install is install
                 and each.variant == "bgp"
                 and (each.node in unusual or not odd.isdisjoint(_peers(each)))
             )

@@ -132,7 +132,7 @@ def multiple_plugins(case: Case) -> None:
     for first, second in combinations([each for each in case.active if each.networks_pods], 2):
         if not (shared := nodes(first) & nodes(second)):
             continue
-        symptoms = case.take(lambda each, shared=shared: each.is_vague and each.node in shared)  # type: ignore[misc]
+        symptoms = case.take(lambda each: each.is_vague and each.node in shared)
         case.report(
             "multiple-cnis",
             None,

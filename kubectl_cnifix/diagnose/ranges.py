@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from kubectl_cnifix.cni.base import Install
@@ -141,11 +142,11 @@ def _outside(case: Case, install: Install) -> tuple[list[str], list[str]]:
     return [f"{name} has podCIDR {block}, outside Network {pool}." for name, block in outside.items()], list(outside)
 
 
-def hosts_inside_ranges(case: Case, install: Install) -> list[str]:
+def hosts_inside_ranges(case: Case, pod_ranges: Iterable[net.Network]) -> list[str]:
     """Node and API server addresses that lie in a pod or service range."""
     hosts = [(f"{node.name}'s address", address) for node in case.snapshot.live_nodes for address in node.addresses]
     hosts += [("The API server's address", ip) for member in case.cluster.api_members if (ip := member.address)]
-    ranges = [("pod", pool) for pool in install.pools] + [("service", each) for each in case.cluster.service_ranges]
+    ranges = [("pod", pool) for pool in pod_ranges] + [("service", each) for each in case.cluster.service_ranges]
     return [
         f"{who} {ip} lies in the {use} range {network}."
         for use, network in ranges
@@ -158,7 +159,8 @@ def cidr_overlap(case: Case) -> None:
     reported = any(finding.code == "service-cidr-in-pod-cidr" for finding in case.findings)
     for install in case.active:
         symptoms = case.take_kind("cidr-overlap", install)
-        evidence = hosts_inside_ranges(case, install)[:2] if install.networks_pods else []
+        pod_ranges = dict.fromkeys((*install.pools, *(case.cluster.pod_ranges if symptoms else ())))
+        evidence = hosts_inside_ranges(case, pod_ranges)[:2] if install.networks_pods else []
         pairs = ((pool, each) for pool in install.pools for each in case.cluster.service_ranges if not reported)
         evidence += [
             f"The pod range {pool} overlaps the service range {each}." for pool, each in pairs if pool.overlaps(each)

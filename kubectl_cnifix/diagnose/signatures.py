@@ -28,6 +28,8 @@ class Signature(NamedTuple):
 
 _TARGET = r"(?P<target>\[[^\]\s]+\]:\d+|[\w.-]+:\d+)"
 _URL = rf"(?:Get|Post|Put|Patch|Delete) \\*\"?https://{_TARGET}\S*"
+# Some releases print a timestamp straight after the last peer.
+_END_OF_PEERS = r"(?=20\d\d-\d\d-\d\d|[^\da-fA-F.:,]|$)"
 
 SIGNATURES = (
     Signature("kubelet-services-unsynced", r"services have not yet been read at least once"),
@@ -54,14 +56,15 @@ SIGNATURES = (
     Signature("rbac-denied", r"User \\*\"system:serviceaccount:(?P<account>[\w:.-]+)\\*\" cannot (?P<action>\w+ .+)"),
     Signature("rbac-denied", r"does not allow access to the requested resource|serviceaccounts? \\*\"\S+\" not found"),
     Signature(
-        "token-rejected", r"Unauthorized\b|asked for the client to provide credentials|datastore is unauthorized"
+        "token-rejected",
+        r"Unauthorized\b|asked for the client to provide credentials|(?:datastore|connection) is unauthorized",
     ),
     Signature("api-override-invalid", r"host must be a URL or a host:port pair \\*\"https://\[\[", "malformed"),
     Signature(
         "api-override-invalid", r"host must be a URL or a host:port pair: \\*\"https://\[(?:\[|http)", "malformed"
     ),
     Signature(PEER, r"(?:Failed to connect to Typha|:5473).*(?:i/o timeout|no route to host|refused)", "typha", True),
-    Signature(PEER, r"BGP not established with (?P<peers>[\da-fA-F.:,]+)", "bgp", True),
+    Signature(PEER, rf"BGP not established with (?P<peers>[\da-fA-F.:,]+?){_END_OF_PEERS}", "bgp", True),
     Signature(
         PEER, r"(?:listen: |Cannot open listening socket.*)Address (?:already )?in use|bird: .*Address in use", "port"
     ),
@@ -138,6 +141,7 @@ SIGNATURES = (
         r"(?:Error registering network|VXLAN init|flannel exited|(?i:vxlan)).*: [Oo]peration not supported",
         "vxlan",
     ),
+    Signature("kernel-module-missing", r"Failed to load the OVS kernel module", "openvswitch"),
     Signature("kernel-module-missing", r"modprobe: FATAL: Module (?P<module>[\w-]+) not found", weak=True),
     Signature(
         "ipv6-disabled-on-host",
@@ -147,7 +151,8 @@ SIGNATURES = (
     Signature(
         "kernel-module-missing",
         r"do you need to insmod|missing kernel module\?|RTNETLINK answers: Operation not supported"
-        r"|Couldn't load (?:match|target) .*No such file|clsact qdisc.*(?:no such file|not supported)",
+        r"|Couldn't load (?:match|target) .*No such file|clsact qdisc.*(?:no such file|not supported)"
+        r"|: protocol not supported",
     ),
     Signature(
         "netfilter-incompatible",
@@ -164,11 +169,6 @@ SIGNATURES = (
         "cni-binary-missing", r"failed to find plugin \\*\"(?P<plugin>[\w.-]+)\\*\" in path \[(?P<path>[^\]]*)\]"
     ),
     Signature("stale-host-state", r"\\*\"(?P<bridge>[\w.-]+)\\*\" already has an IP address different from", "bridge"),
-    Signature(
-        "kube-proxy-unavailable",
-        r"nf_conntrack_max: permission denied|[Cc]an't use the IPVS proxier",
-        weak=True,
-    ),
     Signature(
         CONSEQUENCE,
         r"subnet\.env: no such file|/var/lib/calico/nodename|cni plugin not initialized|unable to connect to Cilium"

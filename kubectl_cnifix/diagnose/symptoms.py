@@ -93,17 +93,24 @@ def symptom_of(snapshot: Snapshot, pod: Pod) -> Symptom | None:
     suspects = pod.suspect_containers(snapshot.now)
     sources = [source for status in suspects for source in _container_sources(snapshot, pod, status)]
     container = suspects[0].get("name", "") if suspects else ""
-    # Once a container has been made, trouble making its sandbox or pulling its image is over.
-    reasons = ("Unhealthy",) if suspects else ("FailedCreatePodSandBox", "FailedMount", "FailedScheduling", "Failed")
-    latest = {each["reason"]: each.get("message", "") for each in events if each.get("reason") in reasons}
-    sources += [(container, f"{pod.name}, {reason} event", text) for reason, text in latest.items()]
-    matches = [
-        Symptom(UNEXPLAINED, pod.node, where, (), container=name).named(match) if match else None
+    latest = {each["reason"]: each for each in events if each.get("reason") in _telling_events(pod, bool(suspects))}
+    sources += [(container, f"{pod.name}, {reason} event", each.get("message", "")) for reason, each in latest.items()]
+    named = [
+        Symptom(UNEXPLAINED, pod.node, where, (), container=name).named(match)
         for name, where, text in sources
-        for match in [_decisive(text, from_probe="Unhealthy" in where)]
+        if (match := _decisive(text, from_probe="Unhealthy" in where))
     ]
-    strong = (each for each in matches if each and each.kind not in (CONSEQUENCE, signatures.PEER))
-    return next(strong, None) or next(filter(None, matches), None) or _unexplained(pod, container, sources)
+    named.sort(key=lambda each: each.kind in (CONSEQUENCE, signatures.PEER))
+    return named[0] if named else _unexplained(pod, container, sources)
+
+
+def _telling_events(pod: Pod, has_containers: bool) -> tuple[str, ...]:
+    """Once a container has been made, trouble making its sandbox or pulling its image is over."""
+    if has_containers:
+        return ("Unhealthy",)
+    # On the pod network a failed sandbox is the CNI plugin speaking, which is read like any other pod's.
+    sandbox = ("FailedCreatePodSandBox",) if dig(pod.obj, "spec", "hostNetwork") else ()
+    return ("FailedMount", "FailedScheduling", "Failed", *sandbox)
 
 
 def _decisive(text: str, *, from_probe: bool) -> loglines.Match | None:

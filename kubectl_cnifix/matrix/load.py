@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import MISSING, fields, replace
 from datetime import date
 from difflib import get_close_matches
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
@@ -30,13 +31,18 @@ class Invalid(Exception):
 
 
 def load_matrix(extensions: Iterable[str] = ()) -> rows.Matrix:
-    matrix = _parse(files("kubectl_cnifix").joinpath("plugins.yaml").read_bytes(), "plugins.yaml", None)
+    matrix = _built_in()
     for path in extensions:
         try:
             matrix = _parse(Path(path).read_bytes(), path, matrix)
         except OSError as error:
             raise UserError(f"cannot read matrix {path}: {error.strerror}; check --matrix") from None
     return matrix
+
+
+@cache
+def _built_in() -> rows.Matrix:
+    return _parse(files("kubectl_cnifix").joinpath("plugins.yaml").read_bytes(), "plugins.yaml", None)
 
 
 def _parse(content: bytes, origin: str, base: rows.Matrix | None) -> rows.Matrix:

@@ -70,12 +70,8 @@ class Plan:
     def excused_nodes(self) -> set[str]:
         """Broken by something this plan does not cure, so they can prove nothing about it."""
         asked_outright = any(fix.finding is None for fix in self.fixes)
-        dial_codes = (
-            ("cni-unhealthy", "api-unreachable", "kube-proxy-unavailable", *_REFUSABLE) if asked_outright else ()
-        )
-        return {node for each in self.others if each.code not in dial_codes for node in each.broken} & set(
-            self.install.pods
-        )
+        incurable = (each for each in self.others if not (asked_outright and each.code in _CURABLE_ON_REQUEST))
+        return {node for each in incurable for node in each.broken if node in self.install.pods}
 
     @cached_property
     def failing_nodes(self) -> set[str]:
@@ -119,8 +115,11 @@ class Plan:
         return found
 
 
-# Codes whose fix `apply` declines by itself, but carries out when the user names the value.
-_REFUSABLE = ("route-missing", "service-cidr-in-pod-cidr", "api-override-invalid", "wrong-node-address")
+# An address or interface that the user names may cure these, so their nodes go first and must recover.
+_CURABLE_ON_REQUEST = (
+    *("api-override-invalid", "api-unreachable", "cni-unhealthy", "kube-proxy-unavailable"),
+    *("route-missing", "service-cidr-in-pod-cidr", "wrong-node-address"),
+)
 
 
 def fixes_for(installs: Sequence[Install], findings: Iterable[Finding], request: Request) -> dict[Finding, Fix]:

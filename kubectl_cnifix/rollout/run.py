@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from kubectl_cnifix.kube.client import Client
 from kubectl_cnifix.model import fields
 from kubectl_cnifix.model.objects import Ref, format_time
-from kubectl_cnifix.model.pod import Pod
+from kubectl_cnifix.model.pod import Health, Pod
 from kubectl_cnifix.model.workload import Workload
 from kubectl_cnifix.plan import edited
 from kubectl_cnifix.rollout import timing
 from kubectl_cnifix.rollout.journal import Journal
 from kubectl_cnifix.rollout.pods import Pods, Unhealthy, Wave
+from kubectl_cnifix.rollout.prepare import read_objects
 from kubectl_cnifix.rollout.record import Change, fingerprint
 from kubectl_cnifix.rollout.writer import Writer
 
@@ -45,7 +46,8 @@ class Run:
         waves = [wave for each in urgent for wave in self._helper_waves(each, all_at_once=True)]
         self.pods.await_health([*waves, first, self._operated_wave()], timing.PROOF)
         spared = {*record.excused_nodes, *(first.nodes or ())}
-        for batch in self._batches(agents, [pod for pod in self.pods.of(agents) if pod.node not in spared]):
+        rest = sorted((pod for pod in self.pods.of(agents) if pod.node not in spared), key=lambda pod: pod.node)
+        for batch in self._batches(agents, rest):
             self.pods.await_health([self._replace(agents, batch)], timing.PROOF)
         for helper in (each for each in helpers if each not in urgent):
             for wave in self._helper_waves(helper, all_at_once=False):
@@ -58,8 +60,11 @@ class Run:
         del record.failing_nodes[_MOST_NODES_REMEMBERED:], record.excused_nodes[_MOST_NODES_REMEMBERED:]
         self.journal.finish()
 
-    def backward(self, *, overwrite: bool = False) -> None:
-        """Restore the values, replace the pods that have the new ones, and hand the fields back."""
+    def backward(self, *, overwrite: bool = False) -> list[Change]:
+        """Restore the values, replace the pods that have the new ones, and hand the fields back.
+
+        Returns the changes that stayed, because another manager has come to own them too.
+        """
         record = self.record
         for ref in reversed(edited(record.changes)):
             self.say(f"Restoring {ref}.")
@@ -75,8 +80,10 @@ class Run:
         self._release_all()
         for ref in edited(record.changes):
             self.writer.return_ownership(ref, _on(ref, record.changes))
+        objects = read_objects(self.client, record.changes)
         self.journal.records.pop()
         self.journal.finish()
+        return [each for each in record.changes if fields.get(objects[each.ref], each.path) == each.new]
 
     def _restarted(self) -> tuple[list[Workload], list[Workload]]:
         workloads = self.pods.workloads(self.record.restarts)
@@ -124,7 +131,6 @@ class Run:
     def _batches(self, agents: list[Workload], pods: list[Pod]) -> Iterator[list[Pod]]:
         """At the DaemonSet's own pace, leaving out nodes that are down by the time their turn comes."""
         size = min((each.max_unavailable(each.desired or 0) for each in agents if each.desired), default=1)
-        pods = sorted(pods, key=lambda pod: pod.node)
         for start in range(0, len(pods), size):
             yield self.pods.on_live_nodes(pods[start : start + size])
 
@@ -150,14 +156,17 @@ class Run:
         self._delete(self.pods.on_live_nodes([*touched, *self.pods.of(self.pods.workloads(record.operator))]))
         touched = self.pods.on_live_nodes([pod for pod in self.pods.of(agents) if fingerprint(pod) not in untouched])
         was_failing = {*record.failing_nodes, *record.excused_nodes}
-        broken = [pod for pod in touched if not pod.is_ready or pod.restarts]
+        now = self.client.now()
+        broken = [pod for pod in touched if pod.health(now) is not Health.HEALTHY]
         self._delete([pod for pod in broken if pod.node in was_failing])
         self.pods.await_health([self._replace(agents, [pod for pod in broken if pod.node not in was_failing])], 0)
-        serving = [pod for pod in touched if pod.is_ready and not pod.restarts]
-        for batch in self._batches(agents, [pod for pod in serving if pod.node not in was_failing]):
-            self.pods.await_health([self._replace(agents, batch)], 0)
-        # Last, since these will fail again, as they did before.
-        self._delete([pod for pod in serving if pod.node in was_failing])
+        # Nodes that failed before go last, since they may well fail again; the very last are not waited for.
+        serving = [pod for pod in touched if pod.health(now) is Health.HEALTHY]
+        serving.sort(key=lambda pod: (pod.node in was_failing, pod.node))
+        for batch in self._batches(agents, serving):
+            wave = self._replace(agents, batch)
+            if not (batch and batch[-1] is serving[-1] and batch[-1].node in was_failing):
+                self.pods.await_health([wave], 0)
 
     def _release_all(self) -> None:
         for ref in edited(self.record.holds):

@@ -39,7 +39,7 @@ def load(api):
 @pytest.fixture
 def simulate(api, load, monkeypatch):
     """Load a scenario, run its controllers and kubelets, and shorten the rollout's clocks."""
-    for name, seconds in {"PROOF": 0.05, "POLL": 0.02, "LEASE": 60}.items():
+    for name, seconds in {"PROOF": 0.01, "POLL": 0.05, "LEASE": 60}.items():
         monkeypatch.setattr(timing, name, seconds)
     running = []
 

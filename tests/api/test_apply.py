@@ -158,6 +158,26 @@ def test_a_later_fix_keeps_earlier_ones_and_undo_takes_them_back_in_turn(api, si
     assert api.cnifix("undo", "-o", "json").data["outcome"] == "unchanged"
 
 
+def test_undo_keeps_to_max_unavailable_even_for_pods_that_once_restarted(api, simulate):
+    simulate(Scenario(m.flannel(), nodes=NODES))
+    apply(api, "--interface", "eth1")
+    for pod in api.items("Pod", "kube-flannel"):
+        pod["status"]["containerStatuses"][0]["restartCount"] = 1
+        api.client.write("PATCH", Ref.of(pod).url + "/status", {"status": pod["status"]}, MERGE)
+    lines = api.cnifix("undo", "--yes").err.splitlines()
+    assert [line.count(" on ") for line in lines if line.startswith("Restarting")] == [1] * len(NODES)
+
+
+def test_undo_says_when_another_manager_has_adopted_a_value(api, simulate):
+    simulate(Scenario(m.flannel()))
+    apply(api, "--interface", "eth1")
+    api.client.write(
+        "PATCH", FLANNEL.url, m.flannel(env={"FLANNELD_IFACE": "eth1"})[-1], APPLY, fieldManager="flux", force="true"
+    )
+    result = api.cnifix("undo", "--yes")
+    assert (result.code, "except FLANNELD_IFACE" in result.out) == (1, True)
+
+
 def test_undo_refuses_to_overwrite_a_later_change(api, simulate):
     simulate(cut_off_flannel())
     apply(api)

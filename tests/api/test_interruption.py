@@ -27,7 +27,7 @@ def three_objects():
 
 
 def cut_off(api, monkeypatch, verb, write, *flags):
-    """Run until that write has reached the server. Its answer, and every later request, is lost. None if it ends first."""
+    """Lose the answer to that write, and every later request. None if the run ends before it."""
     real, writes, lost = Client.request, count(1), []
 
     def request(client, method, path, query, body=None, *rest, **options):
@@ -136,7 +136,7 @@ def test_two_runs_that_planned_together_cannot_both_write(api, simulate, monkeyp
     simulate(three_objects())
     original, rivals = api.settings(), []
 
-    def confirm(session, _):
+    def confirm(session, *_):
         if session.request.interface == "eth1":
             rivals.append(api.cnifix("apply", "--yes", "--interface", "eth2"))
 

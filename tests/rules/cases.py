@@ -200,6 +200,7 @@ FIRES = {
     ],
     "api-unreachable": [
         doomed_flannel,
+        lambda: Scenario(m.cilium(cluster_pool_ipv4_cidr="192.0.0.0/8")).crash("config", dial("i/o timeout")),
         lambda: flannel(dial("connect: connection refused")),
         lambda: flannel(dial("connect: no route to host")),
         lambda: flannel(dial("i/o timeout", "10.244.240.1:443"), services="10.244.240.0/20", pods="10.244.0.0/16"),
@@ -228,6 +229,7 @@ FIRES = {
         lambda: cilium(logrus("x509: certificate has expired or is not yet valid")),
     ],
     "token-rejected": [
+        lambda: calico().crash("calico-node").sandbox(CLUSTER_INFO + "connection is unauthorized"),
         lambda: calico().sandbox(CLUSTER_INFO + "connection is unauthorized: Unauthorized"),
         lambda: flannel(
             "Failed to create SubnetManager: error retrieving pod spec for 'a/b': the server has asked for the client "
@@ -308,6 +310,7 @@ FIRES = {
             calico(), "projectcalico.org/IPv4Address", cp="192.0.2.10/24", worker="172.18.0.1/16"
         ).unready("calico-node", probe=BGP + "172.18.0.1", node="cp"),
         lambda: calico().unready("calico-node", probe=BGP + "172.18.0.1"),
+        lambda: calico().unready("calico-node", probe=BGP + "172.18.0.12026-01-02 03:04:05.678 [INFO][1] health.go 1"),
         lambda: calico().crash("calico-node", felix("Calico node 'cp' is already using the IPv4 address 10.0.2.15.")),
         lambda: Scenario(m.calico(IP_AUTODETECTION_METHOD="interface=eth.*")).crash(
             "calico-node", felix("Couldn't autodetect an IPv4 address.")
@@ -376,6 +379,7 @@ FIRES = {
             "Failed to check br_netfilter: stat /proc/sys/net/bridge/bridge-nf-call-iptables: no such file or directory"
         ),
         lambda: flannel("Error registering network: operation not supported"),
+        lambda: cilium(logrus("unable to setup device manager: protocol not supported")),
         lambda: Scenario(m.weave()).crash("weave", "creating dummy interface: operation not supported"),
         lambda: cilium(
             logrus(
@@ -530,6 +534,10 @@ SILENT = {
     "kubelet-services-unsynced": [
         lambda: flannel(version="v1.31.0").info(kubeletVersion="v1.30.9"),
         lambda: yurthub("v1.7.0"),
+        lambda: changed(
+            flannel().wait("install-cni", "CreateContainerConfigError", ENVVARS),
+            lambda s: s.nodes["worker"]["status"]["conditions"][0].update(lastTransitionTime=ago(5)),
+        ),
         lambda: yurthub("v1.6.1", "v1.30.2"),
         lambda: kubeedge(flannel(version="v1.30.0")),
         lambda: changed(

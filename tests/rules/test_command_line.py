@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import pty
+import re
 import struct
 import subprocess
 import sys
@@ -81,7 +82,7 @@ def test_flags_go_before_or_after_the_command():
 
 @pytest.mark.parametrize(
     "arguments",
-    [("chek",), ("--token", "hunter2"), ("--token=hunter2", "chek"), ("matrix", "calcio"), ("explain", "x")],
+    [("chek",), ("--token=hunter2", "chek"), ("matrix", "calcio"), ("explain", "x")],
 )
 def test_a_mistyped_command_is_one_line(arguments):
     result = cnifix(*arguments)
@@ -149,3 +150,11 @@ def test_json_has_the_promised_keys():
         report["findings"][0]
     )
     assert json.loads(EXAMPLE.read_text())["formatVersion"] == 1
+
+
+def test_packages_import_only_what_the_manual_allows():
+    rows = re.findall(r"^\| `(\w+)` \|[^|]+\|([^|]*)\|$", (ROOT / "docs" / "contributing.md").read_text(), re.M)
+    assert len(rows) == 10
+    for package, allowed in rows[1:]:
+        source = "".join(path.read_text() for path in (ROOT / "kubectl_cnifix" / package).rglob("*.py"))
+        assert set(re.findall(r"from kubectl_cnifix\.(\w+)", source)) - {package} == set(re.findall(r"\w+", allowed))

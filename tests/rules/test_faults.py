@@ -1,4 +1,4 @@
-"""Faults that a real API server cannot be made to show on demand, and input that is wrong before any server is asked."""
+"""Faults that a real API server cannot be made to show, and input that is wrong before any server is asked."""
 
 import json
 import socket

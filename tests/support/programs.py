@@ -44,7 +44,7 @@ def kubernetes(version=KUBERNETES):
 
 
 def find(program):
-    """From KUBEBUILDER_ASSETS or PATH, else from conda-forge. kubectl is taken from beside the API server if it is there."""
+    """From KUBEBUILDER_ASSETS or PATH, else conda-forge. For kubectl, one beside the API server comes first."""
     search = os.pathsep.join(filter(None, (os.environ.get("KUBEBUILDER_ASSETS"), os.environ["PATH"])))
     if program == "kubectl":
         search = os.pathsep.join((str(Path(find("kube-apiserver")).parent), search))

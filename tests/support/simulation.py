@@ -1,4 +1,4 @@
-"""Stand-ins for the controllers and kubelets around a real API server, fast enough to interrupt a repair at every write.
+"""Controllers and kubelets for a real API server, quick enough to interrupt a repair at every write.
 
 The two-node tier covers the real controllers.
 """
@@ -85,8 +85,13 @@ class Simulation(threading.Thread):
 
     def run(self):
         try:
-            while not self._done.wait(0.02):
-                self.step()
+            seen = None
+            while not self._done.wait(0.03):
+                # Any write at all moves a list's version, and asking for it is cheap.
+                version = self.api.client.get("/api/v1/limitranges", limit=1)["metadata"]["resourceVersion"]
+                if version != seen:
+                    seen = version
+                    self.step()
         except Exception as error:
             self.failure = error
 
