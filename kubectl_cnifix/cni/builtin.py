@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kubectl_cnifix.model.objects import dig
+from kubectl_cnifix.model.objects import Ref, dig
 from kubectl_cnifix.model.snapshot import Snapshot
 from kubectl_cnifix.model.workload import Workload
 
@@ -13,8 +13,10 @@ _CHAINED = ("istio", "linkerd", "kuma", "consul", "multus", "whereabouts")
 
 def built_in_network(snapshot: Snapshot) -> tuple[str, str] | None:
     """The component's name, and who provides it."""
+    nothing_else = snapshot.knows(Ref("DaemonSet")) and not unrecognised_plugins(snapshot)
     for node in snapshot.nodes.values():
-        if "k3s" in node.info("kubeletVersion") and "flannel.alpha.coreos.com/backend-type" in node.annotations:
+        has_flannel = "flannel.alpha.coreos.com/backend-type" in node.annotations
+        if "k3s" in node.info("kubeletVersion") and (has_flannel or (node.is_ready and nothing_else)):
             return "flannel", "k3s"
         for label, provider in _PROVIDER_LABELS.items():
             if label in node.labels:

@@ -9,6 +9,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
+from kubectl_cnifix.cni.calico_operator import OPERATOR
 from kubectl_cnifix.collect import documents, saved
 from kubectl_cnifix.collect.documents import Unreadable
 from kubectl_cnifix.collect.gaps import not_captured
@@ -153,6 +154,7 @@ class _Contents:
         unwell = {pod.ref for pod in pods if pod.restarts or not pod.is_ready}
         nodes = {pod.node for pod in pods if pod.ref in unwell}
         wanted = unwell | {pod.ref for pod in pods if pod.node in nodes and pod.name.startswith("kube-proxy")}
+        wanted |= {pod.ref for pod in pods if pod.name.startswith(OPERATOR)}
         return {key: documents.log_tail(text) for key, text in logs.items() if Ref("Pod", *key[:2]) in wanted}
 
     def _latest_time(self) -> datetime:

@@ -54,7 +54,7 @@ class _Collection:
         self._all(self._plugin_objects(reader.snapshot(without="Node")))
         nodes.result()
         snapshot = reader.snapshot()
-        troubled = self._sample(snapshot)
+        troubled = [*self._sample(snapshot), *_failing_dns(snapshot)]
         self._all(self._details(snapshot, troubled))
         self._all(self._witnesses(reader.snapshot(without="Node"), troubled))
         self._all(self._logs(reader.snapshot(without="PodSummary")))
@@ -72,7 +72,7 @@ class _Collection:
             yield partial(reader.read, ref)
         control_plane = "component in (kube-apiserver,kube-controller-manager)"
         yield partial(reader.few, Ref("Pod", _SYSTEM), control_plane)
-        yield partial(reader.few, Ref("Pod", _SYSTEM), "k8s-app in (yurt-hub,yurthub)")
+        yield partial(reader.few, Ref("Pod", _SYSTEM), "k8s-app in (kube-dns,yurt-hub,yurthub)")
         yield partial(reader.search, Ref("Deployment", _SYSTEM), fieldSelector="metadata.name=yurt-manager", quiet=True)
         for reason in SANDBOX_REASONS:
             yield partial(reader.first_page, Ref("Event"), fieldSelector=f"reason={reason}")
@@ -162,9 +162,13 @@ class _Collection:
 
     def _logs(self, snapshot: Snapshot) -> Iterator[Task]:
         now, deadline = snapshot.now, time.monotonic() + LOG_BUDGET_SECONDS
-        pods = (
-            pod for each in recognise(snapshot) for workload in each.workloads for pod in snapshot.pods_of(workload)
-        )
+        installs = recognise(snapshot)
+        pods = [pod for each in installs for workload in each.workloads for pod in snapshot.pods_of(workload)]
+        pods += _failing_dns(snapshot)
+        # An operator that has made nothing says why only in its log.
+        for operator in (each.operator for each in installs if isinstance(each, OperatedCalico) and not each.agents):
+            for pod in snapshot.pods_of(operator) if operator else ():
+                yield partial(self._read_logs, pod.log_keys(pod.statuses)[:1], deadline)
         failing = [pod for pod in pods if not pod.is_summary and pod.health(now) is Health.FAILING]
         for pod in failing:
             yield partial(self._read_logs, pod.log_keys(pod.suspect_containers(now)), deadline)
@@ -179,6 +183,10 @@ class _Collection:
                 return
             if not self.reader.log(key):
                 return
+
+
+def _failing_dns(snapshot: Snapshot) -> list[Pod]:
+    return [pod for pod in Cluster(snapshot).dns_pods if pod.node and pod.health(snapshot.now) is Health.FAILING][:2]
 
 
 def _varied(pods: list[Pod], snapshot: Snapshot) -> list[Pod]:

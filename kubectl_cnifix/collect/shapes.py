@@ -6,6 +6,7 @@ rules can trust what they read even when it came from a hand-made file.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -41,8 +42,8 @@ def text(value: Any) -> str | None:
 
 
 def number(value: Any) -> int | None:
-    if type(value) is str and value[:1] == "-" and value[1:].isdecimal():
-        return int(value[:10])
+    if type(value) in (str, float) and (whole := re.fullmatch(r"(-?[0-9]{1,9})(?:\.0)?", str(value))):
+        return int(whole[1])
     return value if type(value) is int else None
 
 
@@ -58,9 +59,11 @@ def text_map(value: Any) -> dict[str, str] | None:
     return {str(key): text(each) or "" for key, each in value.items()} if type(value) is dict else None
 
 
-def key_tree(value: Any) -> dict[str, Any] | None:
+def key_tree(value: Any, depth: int = 20) -> dict[str, Any] | None:
     """`managedFields`: nested names, never values."""
-    return {str(key): key_tree(below) or {} for key, below in value.items()} if type(value) is dict else None
+    if type(value) is not dict or not depth:
+        return None
+    return {str(key): key_tree(below, depth - 1) or {} for key, below in value.items()}
 
 
 _redacted = lru_cache(maxsize=256)(redact)

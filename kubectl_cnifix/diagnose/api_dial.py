@@ -124,15 +124,19 @@ class _Judge:
             return "api-family-mismatch", ""
         if symptom.variant == "no-route" and not on_pod_network:
             return "route-missing", "service"
-        if not _has_kube_proxy(self.cluster) and install and install.replaces_kube_proxy:
+        replaced = not _has_kube_proxy(self.cluster) and install is not None and install.replaces_kube_proxy
+        if replaced and install and not (on_pod_network and install.has_direct_address):
             return "kube-proxy-unavailable", "replaced"
+        # The agent gets through, and the binary that the runtime starts is connected to something that then hangs up.
+        if symptom.variant == "cut-off" and symptom.workload is None and not case.is_failing(install, symptom.node):
+            return "http-proxy-intercepts", "likely"
         if kube_proxy_trouble(case, symptom.node):
             return "kube-proxy-unavailable", "broken"
         node = case.snapshot.nodes.get(symptom.node)
         remote = not on_pod_network and not (node and node.is_control_plane and len(self.cluster.api_members) < 2)
         if symptom.variant == "timeout" and remote and swallowing_range(self.cluster, target.address):
             return "service-cidr-in-pod-cidr", "ipvs"
-        if lacks_kube_proxy(case):
+        if lacks_kube_proxy(case) and not replaced:
             return "kube-proxy-unavailable", "absent"
         if symptom.variant == "refused":
             return "api-unreachable", "refused"
@@ -155,6 +159,5 @@ class _Judge:
     def _shares_nat_address(self) -> bool:
         nodes = (node for node in self.case.snapshot.live_nodes if not node.is_openyurt_edge)
         uses = Counter(address for node in nodes for address in node.addresses)
-        return max(uses.values(), default=0) > 1 or any(
-            each.host == _SHARED_NAT_ADDRESS for each in self.cluster.api_members
-        )
+        hosts = {*map(str, uses), *(each.host for each in self.cluster.api_members)}
+        return max(uses.values(), default=0) > 1 or _SHARED_NAT_ADDRESS in hosts

@@ -11,6 +11,7 @@ from kubectl_cnifix.cni.base import Install
 from kubectl_cnifix.cni.builtin import built_in_network
 from kubectl_cnifix.diagnose.sandboxes import sandbox_symptoms
 from kubectl_cnifix.diagnose.symptoms import Symptom, pod_symptoms
+from kubectl_cnifix.diagnose.witnesses import dns_symptoms
 from kubectl_cnifix.matrix.rows import Matrix
 from kubectl_cnifix.model.catalogue import Severity
 from kubectl_cnifix.model.cluster import Cluster
@@ -47,6 +48,7 @@ class Case:
             adds_a_reason = (each.install, each.node) not in speaking and not _follows_from_agent(each)
             if adds_a_reason or not self.is_failing(each.install, each.node):
                 self.open.append(each)
+        self.open += dns_symptoms(self.cluster, self.installs)
         self.symptoms = tuple(self.open)
 
     @property

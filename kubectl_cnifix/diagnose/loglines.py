@@ -63,7 +63,7 @@ def _read(raw: str) -> Line:
 
 
 def _clip(text: str) -> str:
-    half = LONGEST_LINE // 2
+    half, text = LONGEST_LINE // 2, text.replace("\N{NO-BREAK SPACE}", " ")
     return printable(text if len(text) <= LONGEST_LINE else f"{text[:half]} ... {text[-half:]}").strip()
 
 

@@ -9,7 +9,7 @@ from kubectl_cnifix.diagnose.case import Case
 from kubectl_cnifix.diagnose.direct.advice import restart_runtime
 from kubectl_cnifix.diagnose.signatures import DIAL
 from kubectl_cnifix.model.objects import dig, seconds_since
-from kubectl_cnifix.model.pod import STARTUP_SECONDS, Health
+from kubectl_cnifix.model.pod import STARTUP_SECONDS, Health, Pod
 from kubectl_cnifix.model.snapshot import event_count, event_node, event_subject, event_time
 from kubectl_cnifix.model.text import command, listing
 
@@ -28,16 +28,16 @@ def cgroup_driver(case: Case) -> None:
                 counts = recreated[dig(pod, "spec", "nodeName") or event_node(event)]
                 counts[subject.name] = counts.get(subject.name, 0) + event_count(event)
     # A reboot recreates every sandbox once. Here it happens over and over, and to more than the network plugin.
-    proxies = case.cluster.kube_proxy_pods if recreated else {}
+    restarting = defaultdict(list)
+    for each in map(Pod, snapshot.all("Pod") if recreated else ()):
+        if dig(each.obj, "spec", "hostNetwork") and each.restarts >= 3 and each.node not in snapshot.down_nodes:
+            restarting[each.node].append(each)
     struck = {
         node: repeated
         for node, counts in recreated.items()
         if (repeated := [name for name, times in counts.items() if times >= 3])
-        and (
-            len(repeated) > 1
-            or (node in proxies and proxies[node].name not in repeated and proxies[node].restarts >= 3)
-        )
-        and not (node in snapshot.nodes and snapshot.nodes[node].is_down)
+        and len({*repeated, *(each.name for each in restarting[node])}) > 1
+        and any(each.health(snapshot.now) is not Health.HEALTHY for each in restarting[node])
         and not any(each.node == node and not (each.is_vague or each.kind == DIAL) for each in case.open)
     }
     if not struck:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 
 from kubectl_cnifix.cni.base import Install
@@ -15,11 +16,13 @@ from kubectl_cnifix.model.node import Node
 from kubectl_cnifix.model.snapshot import Skip
 from kubectl_cnifix.model.text import command, listing
 
+_CHOICE = re.compile(r"Using autodetected IPv4 address (?:on interface \S+: )?([\d.]+)/")
+
 
 def wrong_node_address(case: Case) -> None:
     for install in case.active:
         nodes = [node for node in case.nodes_of(install) if not node.is_openyurt_edge]
-        chosen = {node.name: install.chosen_addresses(node.annotations) for node in nodes}
+        chosen = {node.name: install.chosen_addresses(node.annotations) or _logged(install, node) for node in nodes}
         unusual = {
             node.name: ip
             for node in nodes
@@ -70,6 +73,15 @@ def wrong_node_address(case: Case) -> None:
             predicted=culprits,
             intents=_address_intents(install, nodes, family),
         )
+
+
+def _logged(install: Install, node: Node) -> list[net.Address]:
+    """The address that the agent said it chose, for a node that does not carry it."""
+    pod = install.pods.get(node.name)
+    logs = (
+        (install.snapshot.logs.get(key, "") for key in pod.log_keys(pod.statuses)) if pod and not pod.is_summary else ()
+    )
+    return list(filter(None, (net.address(found[1]) for found in map(_CHOICE.search, logs) if found)))[:1]
 
 
 def _unusable(

@@ -43,6 +43,8 @@ def missing_agents(case: Case) -> None:
             and not is_new
             and (install.agents or case.snapshot.knows(Ref("DaemonSet")))
         ):
+            if complaint and complaint.kind == "pod-cidr-mismatch" and "Degraded" in complaint.where:
+                case.open.append(complaint)
             bare = [node for node in waiting if not any(node.name in each.pods for each in networks)]
             absent = Symptom(UNEXPLAINED, "", f"{install.title} has no pod there.", (), install)
             case.open += [replace(complaint or absent, node=node.name) for node in bare]

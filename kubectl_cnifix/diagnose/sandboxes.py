@@ -88,7 +88,6 @@ def _symptom(snapshot: Snapshot, installs: Sequence[Install], event: Obj) -> Sym
     plugin = next((name for name in reversed(named) if any(name in each.plugin_types for each in PLUGINS)), None)
     networks = [each for each in installs if each.networks_pods]
     owner = next((each for each in installs if plugin in each.plugin_types), None)
-    provided = built_in_network(snapshot)
-    if plugin and not owner and not provided and (networks or snapshot.knows(Ref("DaemonSet"))):
+    if plugin and not owner and (networks or (snapshot.knows(Ref("DaemonSet")) and not built_in_network(snapshot))):
         symptom = replace(symptom, kind="stale-host-state", variant="configuration", details={"plugin": plugin})
     return replace(symptom, install=owner or next(iter(networks), None))

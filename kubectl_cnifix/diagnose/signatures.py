@@ -75,7 +75,8 @@ SIGNATURES = (
     Signature(DIAL, rf"dial tcp[46]? {_TARGET}: (?:\w+: )?connection refused", "refused"),
     Signature(DIAL, rf"dial tcp[46]? {_TARGET}: (?:\w+: )?no route to host", "rejected"),
     Signature(DIAL, rf"dial tcp[46]? {_TARGET}: (?:\w+: )?(?:i/o timeout|connection timed out)", "timeout"),
-    Signature(DIAL, rf"{_URL}: (?:context deadline exceeded|net/http: (?:request canceled|TLS handshake))", "timeout"),
+    Signature(DIAL, rf"{_URL}: (?:context deadline exceeded|net/http: request canceled)", "timeout"),
+    Signature(DIAL, rf"{_URL}: (?:net/http: TLS handshake timeout|(?:unexpected )?EOF)", "cut-off", True),
     Signature(DIAL, rf"connection to the server {_TARGET} was refused", "refused"),
     # Addresses and ranges.
     Signature("route-missing", r"failed to get default v6 interface|must be the same with v4 default route", "6"),

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from kubectl_cnifix.cni.base import Install
 from kubectl_cnifix.diagnose import loglines, signatures
 from kubectl_cnifix.diagnose.signatures import CONSEQUENCE, DIAL, UNEXPLAINED
-from kubectl_cnifix.model.objects import Obj, Ref, dig
-from kubectl_cnifix.model.pod import Health, LogKey, Pod
+from kubectl_cnifix.model.objects import Obj, Ref, dig, seconds_since
+from kubectl_cnifix.model.pod import STARTUP_SECONDS, Health, LogKey, Pod
 from kubectl_cnifix.model.snapshot import Skip, Snapshot, event_count
 from kubectl_cnifix.model.text import count, printable
 from kubectl_cnifix.model.workload import Workload
@@ -57,6 +57,13 @@ def pod_symptoms(install: Install) -> tuple[list[Symptom], list[Skip]]:
         # A spare replica that fits on no node is not a network fault.
         pods = [pod for pod in snapshot.pods_of(workload) if pod.node or workload in install.agents]
         read = {pod.name: symptom_of(snapshot, pod) for pod in pods if not pod.is_summary}
+        for pod in pods if not workload.on_host_network and workload not in install.agents else ():
+            if (
+                (symptom := read.get(pod.name))
+                and (symptom.is_vague or symptom.kind == DIAL)
+                and predates_agent(install, pod)
+            ):
+                read[pod.name] = None
         found = list(filter(None, read.values()))
         unread = defaultdict(list)
         for pod in pods:
@@ -70,6 +77,15 @@ def pod_symptoms(install: Install) -> tuple[list[Symptom], list[Skip]]:
             skipped.append(Skip(f"{count(len(alike), 'more pod')} of {workload.ref.name} ({trouble})", reason))
         symptoms += [replace(each, install=install, workload=workload) for each in found]
     return symptoms, skipped
+
+
+def predates_agent(install: Install, pod: Pod) -> bool:
+    """A pod on the pod network that has not had a fair try since its node's agent came up."""
+    agent, now = install.pods.get(pod.node), install.snapshot.now
+    if agent is None or agent.is_summary or agent.health(now) is Health.FAILING:
+        return False
+    failures = (dig(status, "lastState", "terminated", "finishedAt") for status in pod.broken_containers(now))
+    return agent.uptime(now) < min((seconds_since(each, now) for each in failures if each), default=STARTUP_SECONDS)
 
 
 def _extend_sample(sample: list[Symptom | None], alike: list[Pod], trouble: str) -> tuple[list[Symptom], str]:

@@ -151,6 +151,11 @@ class Cluster:
         own = (pod for each in self.snapshot.workloads if is_kube_proxy(each) for pod in self.snapshot.pods_of(each))
         return {pod.node: pod for pod in (*self.static_pods("kube-proxy"), *own)}
 
+    @property
+    def dns_pods(self) -> list[Pod]:
+        pods = (pod for pod in map(Pod, self.snapshot.all("Pod")) if pod.labels.get("k8s-app") == "kube-dns")
+        return [pod for pod in pods if not pod.is_leaving and pod.node not in self.snapshot.down_nodes]
+
     @cached_property
     def embeds_kube_proxy(self) -> bool:
         """These distributions run it outside any pod."""

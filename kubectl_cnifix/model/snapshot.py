@@ -71,8 +71,7 @@ class Snapshot:
         for pod in map(Pod, self.all("Pod")):
             ref = controller_of(pod)
             if ref.kind in ("DaemonSet", "Deployment") and ref not in found and not self.knows(ref):
-                spec = {"template": {"spec": pod.obj.get("spec", {})}}
-                found[ref] = Workload({**ref.skeleton(), "spec": spec}, implied=True)
+                found[ref] = Workload.implied_by(pod)
         return list(found.values())
 
     def pods_of(self, workload: Workload) -> list[Pod]:

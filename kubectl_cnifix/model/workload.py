@@ -21,6 +21,12 @@ class Workload:
     # Pieced together from its pods, because the object itself was not captured.
     implied: bool = False
 
+    @classmethod
+    def implied_by(cls, pod: Pod) -> Workload:
+        ref = controller_of(pod)
+        ref = ref if ref.kind in ("DaemonSet", "Deployment") else pod.ref
+        return cls({**ref.skeleton(), "spec": {"template": {"spec": pod.obj.get("spec", {})}}}, implied=True)
+
     @cached_property
     def ref(self) -> Ref:
         return Ref.of(self.obj)

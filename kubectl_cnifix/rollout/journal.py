@@ -80,6 +80,7 @@ class Journal:
         self.renew()
         seen = {"resourceVersion": dig(self._live, "metadata", "resourceVersion")}
         self.client.write("DELETE", self.ref.url, {"preconditions": seen})
+        self._live = None
 
     def abandon(self) -> None:
         """Unlock if that is still possible, so that the next run need not wait."""

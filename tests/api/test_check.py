@@ -35,6 +35,11 @@ def test_live_and_snapshot_give_the_same_report(api, load, tmp_path, code):
     assert cnifix("check", "--from", tmp_path / "saved", "-o", "json") == live_result
 
 
+def test_cluster_dns_is_read_as_a_witness(api, load):
+    load(cases.failing_dns(cases.flannel(**ON_THIS_SERVER), dial("i/o timeout", "10.244.240.1:443")))
+    assert "only pods cannot" in api.cnifix("check", "-o", "json").finding("api-unreachable")["cause"]
+
+
 def test_an_old_member_hidden_behind_the_load_balancer(api, load):
     load(
         Scenario(m.flannel(), version="v1.34.0")

@@ -6,13 +6,14 @@ import pytest
 
 from tests.support import manifests as m
 from tests.support.manifests import config_map, obj
-from tests.support.scenario import Scenario, ago, dial, failure_a
+from tests.support.scenario import Scenario, ago, dial, failure_a, running
 
 ENVVARS = "services have not yet been read at least once, cannot construct envvars"
 BGP = "Readiness probe failed: calico/node is not ready: BIRD is not ready: BGP not established with "
 CLUSTER_INFO = 'plugin type="calico" failed (add): error getting ClusterInformation: '
 CALICO_URL = 'Get "https://[10.96.0.1]:443/apis/crd.projectcalico.org/v1/clusterinformations/default": '
 DIRECT = {"KUBERNETES_SERVICE_HOST": "192.0.2.10", "KUBERNETES_SERVICE_PORT": "6443"}
+OUTSIDE = "IPPool 192.168.0.0/16 is not within the platform's configured pod network CIDR(s) [10.244.0.0/16]"
 EDGE = {"openyurt.io/is-edge-worker": "true"}
 V6 = {"IP": "none", "IP6": "autodetect", "FELIX_IPV6SUPPORT": "true", "CALICO_ROUTER_ID": "hash"}
 
@@ -135,6 +136,20 @@ def yurthub(version, kubelet="v1.34.0"):
     return flannel(version=kubelet).mark(labels=EDGE).static_pod("yurt-hub", "worker", version)
 
 
+def failing_dns(scenario, text=None):
+    deployment = m.workload("kube-dns", [m.container("coredns", "coredns:1")], kind="Deployment", hostNetwork=False)
+    text = text or "[ERROR] plugin/kubernetes: Failed to watch *v1.Service: " + dial("i/o timeout")
+    return scenario.install([deployment]).unready("coredns", text, node="cp")
+
+
+def just_repaired():
+    """The controller's last crash came before its node's agent was up."""
+    scenario = calico().crash("calico-kube-controllers", dial("i/o timeout"), "cp", finishedAt=ago(200))
+    pod = scenario.pod("calico-node", "cp")
+    pod["status"] = running(pod["spec"], 60)
+    return scenario
+
+
 def unfinished(state):
     return calico().add(config_map("cnifix-undo", {"unfinished": state}))
 
@@ -200,6 +215,7 @@ FIRES = {
     ],
     "api-unreachable": [
         doomed_flannel,
+        lambda: failing_dns(flannel()),
         lambda: Scenario(m.cilium(cluster_pool_ipv4_cidr="192.0.0.0/8")).crash("config", dial("i/o timeout")),
         lambda: flannel(dial("connect: connection refused")),
         lambda: flannel(dial("connect: no route to host")),
@@ -257,7 +273,12 @@ FIRES = {
     "http-proxy-intercepts": [
         *(
             lambda ending=ending: calico().sandbox(CLUSTER_INFO + CALICO_URL + ending)
-            for ending in ("Service Unavailable", "Forbidden", "Tunnel Connection Failed")
+            for ending in (
+                "Service Unavailable",
+                "Forbidden",
+                "Tunnel Connection Failed",
+                "net/http: TLS handshake timeout",
+            )
         ),
         lambda: flannel('Get "https://10.96.0.1:443/api": proxyconnect tcp: dial tcp 192.0.2.77:3128: i/o timeout'),
     ],
@@ -310,6 +331,11 @@ FIRES = {
             calico(), "projectcalico.org/IPv4Address", cp="192.0.2.10/24", worker="172.18.0.1/16"
         ).unready("calico-node", probe=BGP + "172.18.0.1", node="cp"),
         lambda: calico().unready("calico-node", probe=BGP + "172.18.0.1"),
+        lambda: calico().unready(
+            "calico-node",
+            felix("Using autodetected IPv4 address on interface br-1: 172.18.0.1/16", "INFO"),
+            BGP + "192.0.2.10",
+        ),
         lambda: calico().unready("calico-node", probe=BGP + "172.18.0.12026-01-02 03:04:05.678 [INFO][1] health.go 1"),
         lambda: calico().crash("calico-node", felix("Calico node 'cp' is already using the IPv4 address 10.0.2.15.")),
         lambda: Scenario(m.calico(IP_AUTODETECTION_METHOD="interface=eth.*")).crash(
@@ -338,9 +364,12 @@ FIRES = {
             '"10.244.1.0/24" PodCIDR of the "worker" node'
         ).remove("ConfigMap"),
         lambda: Scenario(m.tigera_operator()).add(m.installation("192.168.0.0/16")).condition(),
-        lambda: degraded_operator(
-            "IPPool 192.168.0.0/16 is not within the platform's configured pod network CIDR(s) [10.244.0.0/16]"
+        lambda: (
+            degraded_operator(OUTSIDE)
+            .remove("TigeraStatus")
+            .log("tigera-operator", json.dumps({"level": "error", "error": OUTSIDE}), "cp")
         ),
+        lambda: degraded_operator(OUTSIDE),
     ],
     "cidr-overlap": [
         lambda: Scenario(m.weave()).crash(
@@ -349,6 +378,7 @@ FIRES = {
         lambda: Scenario(m.calico(CALICO_IPV4POOL_CIDR="192.0.0.0/16")).crash(
             "calico-kube-controllers", dial("i/o timeout"), "cp"
         ),
+        lambda: failing_dns(Scenario(m.calico(CALICO_IPV4POOL_CIDR="192.0.0.0/16"))),
     ],
     "pod-addresses-exhausted": [
         lambda: flannel().sandbox(
@@ -520,6 +550,9 @@ SILENT = {
     ],
     "api-unreachable": [
         restarted_long_ago,
+        just_repaired,
+        lambda: failing_dns(flannel(), "[FATAL] plugin/loop: Loop detected"),
+        lambda: failing_dns(flannel(), "[ERROR] plugin/errors: dial tcp 192.0.2.53:443: i/o timeout"),
         lambda: flannel(dial("i/o timeout")).condition(status="Unknown"),
         lambda: doomed_flannel().log("kube-flannel", klog("Running backend.", "I")),
     ],

@@ -89,7 +89,8 @@ def _proxy(case: Case, symptom: Symptom) -> Advice:
     )
     return Advice(
         "is sent to an HTTP proxy on {nodes}",
-        f"Requests for the API server go to a proxy, because of HTTPS_PROXY in {where}.",
+        f"{'It is likely that requests' if symptom.variant else 'Requests'} for the API server go to a proxy, "
+        f"because of HTTPS_PROXY in {where}.",
         f"Add {exempt} to NO_PROXY there."
         + ("" if symptom.workload else " DaemonSet env has no effect on this. Then, on {nodes}:"),
         () if symptom.workload else ("sudo systemctl daemon-reload", restart_runtime(node_of(case, symptom))),
