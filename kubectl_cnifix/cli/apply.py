@@ -60,6 +60,8 @@ def _settle_unfinished(session: Session) -> None:
         raise Busy
     if record.state == "reverting" or _asked_for(session.request) not in ("", record.request):
         revert(session, journal)
+        session.say("The unfinished repair has been reverted.")
+        session.edits, session.details["reverted"] = (), True
         return
     if not session.is_dry_run:
         journal.wait_until_abandoned(session.say)

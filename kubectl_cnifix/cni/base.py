@@ -32,6 +32,8 @@ class Install:
     helper_names: ClassVar[tuple[str, ...]] = ()
     # The containers that call the API server.
     api_clients: ClassVar[tuple[str, ...]] = ()
+    # Those of them that start even when they cannot reach it.
+    idle_clients: ClassVar[tuple[str, ...]] = ()
     # Its `type` in CNI configuration files.
     plugin_types: ClassVar[tuple[str, ...]] = ()
     ports: ClassVar[str] = "the ports that its documentation lists"
@@ -45,6 +47,8 @@ class Install:
     def __init__(self, snapshot: Snapshot, agents: Sequence[Workload]) -> None:
         self.snapshot = snapshot
         self.cluster = Cluster(snapshot)
+        # A pre-flight check runs the agent's image too, so a match by name beats a match by image.
+        agents = [each for each in agents if self.main(each) in self.agent_names] or agents
         # Old Flannel has one DaemonSet for each architecture. The busiest speaks for them.
         self.agents = sorted(agents, key=lambda each: -(each.desired or 0))
 
@@ -180,13 +184,20 @@ class Install:
     @property
     def has_direct_address(self) -> bool | None:
         """Whether every agent container bypasses the ClusterIP; None where that cannot be seen."""
-        users = [(agent, name) for agent in self.agents for name in self.clients(agent)]
-        if users and all(self.api_override(agent, name) for agent, name in users):
+        users = [
+            (agent, name) for agent in self.agents for name in self.clients(agent) if name not in self.idle_clients
+        ]
+        without = [(agent, name) for agent, name in users if not self.api_override(agent, name)]
+        if users and not without:
             return True
-        sources = [source for agent, name in users for source in agent.env_sources(name)]
-        referenced = any(fields.get(agent.obj, agent.env_path(name, HOST)[:-1]) for agent, name in users)
-        unseen = not all(map(self.snapshot.knows, self.wanted() if referenced else sources))
-        return None if unseen else False
+        return None if any(self._may_hide_address(agent, name) for agent, name in without) else False
+
+    def _may_hide_address(self, workload: Workload, container: str) -> bool:
+        """It could come from a Secret, a field, or a ConfigMap or key that was not read."""
+        variable = fields.get(workload.obj, workload.env_path(container, HOST)[:-1]) or {}
+        sources = workload.env_sources(container)
+        has_other_sources = len(sources) < len(workload.containers[container].get("envFrom", ()))
+        return "valueFrom" in variable or has_other_sources or not all(map(self.snapshot.knows, sources))
 
     # Fixes.
 

@@ -77,7 +77,7 @@ class Calico(Install):
             return None
         if self.ipam is None:
             # With the CNI configuration out of sight, Felix's switch is the best sign.
-            return None if is_true(self.env("FELIX_IPV6SUPPORT")) else frozenset({4})
+            return frozenset({4}) if self.env("FELIX_IPV6SUPPORT") == "false" else None
         if self.ipam.get("type") != "calico-ipam":
             return None
         assigns = {4: self.ipam.get("assign_ipv4", "true"), 6: self.ipam.get("assign_ipv6", "false")}

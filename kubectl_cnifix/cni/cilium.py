@@ -18,6 +18,7 @@ class Cilium(Install):
     agent_image = "cilium[/-]cilium"
     helper_names = ("cilium-operator",)
     api_clients = ("config", "clean-cilium-state", "cilium-agent", "cilium-operator")
+    idle_clients = ("clean-cilium-state",)
     plugin_types = ("cilium-cni", "cilium")
     safe_keys = (
         *("ipam", "routing-mode", "tunnel", "underlay-protocol", "kube-proxy-replacement", "k8s-api-server-urls"),

@@ -55,7 +55,7 @@ class _Collection:
         nodes.result()
         snapshot = reader.snapshot()
         troubled = [*self._sample(snapshot), *_failing_dns(snapshot)]
-        self._all(self._details(snapshot, troubled))
+        self._all(chain(self._details(snapshot, troubled), self._surroundings(snapshot, troubled)))
         self._all(self._witnesses(reader.snapshot(without="Node"), troubled))
         self._all(self._logs(reader.snapshot(without="PodSummary")))
         return reader.snapshot()
@@ -130,22 +130,31 @@ class _Collection:
         return [pod for pods in ways.values() for pod in _varied(pods, snapshot)]
 
     def _details(self, snapshot: Snapshot, troubled: list[Pod]) -> Iterator[Task]:
+        """The sampled pods in full, and a sample of the pods whose sandboxes failed."""
         reader = self.reader
         yield from (partial(reader.read, pod.ref) for pod in troubled if pod.is_summary)
         latest: dict[tuple[str, str], Ref] = {}
         for event in sorted(snapshot.all("Event"), key=event_time, reverse=True):
             latest.setdefault((event_node(event), event.get("message", "")[-30:]), event_subject(event))
         yield from (partial(reader.read, ref) for ref in list(dict.fromkeys(latest.values()))[:SAMPLE])
-        if not (troubled or latest or any(node.awaits_network for node in snapshot.live_nodes)):
+
+    def _surroundings(self, snapshot: Snapshot, troubled: list[Pod]) -> Iterator[Task]:
+        """Warnings and kube-proxy, which matter only when something is wrong."""
+        reader, kube_proxy = self.reader, Cluster(snapshot).kube_proxy
+        is_unwell = troubled or snapshot.all("Event") or any(node.awaits_network for node in snapshot.live_nodes)
+        at_risk = any(each.replaces_kube_proxy and each.has_direct_address is False for each in recognise(snapshot))
+        if not kube_proxy and (is_unwell or at_risk):
+            # Some distributions run it as static pods.
+            for label in ("component", "k8s-app"):
+                yield partial(reader.search, Ref("Pod", _SYSTEM), labelSelector=f"{label}=kube-proxy")
+        if not is_unwell:
             return
         for namespace in {workload.ref.namespace for each in recognise(snapshot) for workload in each.workloads}:
             yield partial(self._warnings, namespace, [pod for pod in troubled if pod.namespace == namespace])
         for namespace in {_SYSTEM, *(pod.namespace for pod in troubled)}:
             yield partial(reader.first_page, Ref("Event", namespace), fieldSelector="reason=SandboxChanged")
-        if kube_proxy := Cluster(snapshot).kube_proxy:
+        if kube_proxy:
             yield partial(self._pods, kube_proxy)
-        else:
-            yield partial(reader.search, Ref("Pod", _SYSTEM), labelSelector="component=kube-proxy")
 
     def _warnings(self, namespace: str, troubled: list[Pod]) -> None:
         scope = Ref("Event", namespace)

@@ -11,6 +11,7 @@ from kubectl_cnifix.diagnose import (
     api_access,
     api_dial,
     api_override,
+    api_unreachable,
     direct,
     families,
     kubelet,
@@ -50,6 +51,7 @@ CAUSES: tuple[Rule, ...] = (
     ranges.pod_cidr_mismatch,
     api_override.api_override,
     api_access.api_access,
+    api_unreachable.hosts_cannot_dial,
     families.family_mismatch,
     peers.wrong_node_address,
     ranges.cidr_overlap,
@@ -60,6 +62,7 @@ REMAINDERS: tuple[Rule, ...] = (
     presence.multiple_plugins,
     nodes.config_not_loaded,
     peers.peer_unreachable,
+    api_unreachable.pods_cannot_dial,
     presence.unhealthy,
     presence.unfinished_repair,
 )

@@ -19,29 +19,22 @@ def api_access(case: Case) -> None:
         _kube_proxy(case, install)
         _nat_interface(case, install)
         _service_range(case, install)
-        _unreachable(case, install)
 
 
 def direct_address(symptoms: list[Symptom]) -> list[Intent]:
     return [SetApiAddress(failing=frozenset(each.workload.ref for each in symptoms if each.workload))]
 
 
-def _headline(case: Case, install: Install | None) -> str:
+def headline(case: Case, install: Install | None) -> str:
     return f"{case.title(install)} cannot reach the API server from {{nodes}}"
 
 
-def _contrast(case: Case, install: Install | None, symptoms: list[Symptom]) -> str:
+def contrast(case: Case, install: Install | None, symptoms: list[Symptom]) -> str:
     """What is working, which rules other causes out."""
     failing = {each.node for each in symptoms}
-    healthy = (
-        sorted(
-            node
-            for node in install.pods
-            if node not in failing and not case.is_failing(install, node) and install.pods[node].is_ready
-        )
-        if install
-        else []
-    )
+    pods = install.pods.items() if install else ()
+    ready = (node for node, pod in pods if pod.is_ready and node not in failing)
+    healthy = sorted(node for node in ready if not case.is_failing(install, node))
     proxied = sorted(
         node for node in failing if node in case.cluster.kube_proxy_pods and not api_dial.kube_proxy_trouble(case, node)
     )
@@ -95,8 +88,8 @@ def _route_missing(case: Case, install: Install | None) -> None:
         "route-missing",
         install,
         symptoms,
-        summary=_headline(case, install) if target else f"{case.title(install)} finds no default route on {{nodes}}",
-        evidence=[_contrast(case, install, symptoms)],
+        summary=headline(case, install) if target else f"{case.title(install)} finds no default route on {{nodes}}",
+        evidence=[contrast(case, install, symptoms)],
         cause=cause.strip() or f"The node has no IPv{family} default route.",
         remedy=f"Give the node a default route, and make it permanent.{advertised} On {{nodes}}:",
         commands=[f"sudo ip -{family} route add default via GATEWAY"],
@@ -121,7 +114,7 @@ def _kube_proxy(case: Case, install: Install | None) -> None:
                 code,
                 install,
                 symptoms,
-                summary=_headline(case, install) if symptoms else f"{title} will not start after a node reboots",
+                summary=headline(case, install) if symptoms else f"{title} will not start after a node reboots",
                 evidence=[f"{title} replaces kube-proxy, there is no kube-proxy, and no direct API address is set."],
                 cause=f"{title} dials the ClusterIP, which works only once {title} itself is running on that node.",
                 remedy=f"Give {title} the API server's own address in whatever installs it.",
@@ -140,7 +133,7 @@ def _kube_proxy(case: Case, install: Install | None) -> None:
             code,
             install,
             symptoms,
-            summary=_headline(case, install) + ": kube-proxy is not working there",
+            summary=headline(case, install) + ": kube-proxy is not working there",
             evidence=[trouble or "There is no kube-proxy DaemonSet or pod."],
             cause=(
                 "It is kube-proxy" if trouble else "The likely cause is that there is no kube-proxy. It is kube-proxy"
@@ -161,7 +154,7 @@ def _nat_interface(case: Case, install: Install | None) -> None:
             "service-cidr-in-pod-cidr",
             install,
             natted,
-            summary=_headline(case, install),
+            summary=headline(case, install),
             evidence=[
                 f"Nodes, or the API endpoint ({listing(cluster.api_members) or 'not seen'}), use an address that "
                 "several hosts share."
@@ -199,9 +192,9 @@ def _service_range(case: Case, install: Install | None) -> None:
         code,
         install,
         symptoms,
-        summary=_headline(case, install) if symptoms or doomed else "The service range lies inside the pod range",
+        summary=headline(case, install) if symptoms or doomed else "The service range lies inside the pod range",
         evidence=[
-            _contrast(case, install, symptoms) if symptoms else f"kube-proxy runs in IPVS mode with clusterCIDR {pods}."
+            contrast(case, install, symptoms) if symptoms else f"kube-proxy runs in IPVS mode with clusterCIDR {pods}."
         ],
         cause=(
             f"{opening} {inside} lies inside the pod range {pods}, so kube-proxy (IPVS) does not masquerade a host's "
@@ -225,46 +218,3 @@ def _doomed_workers(case: Case, install: Install) -> list[str]:
     workers = (node.name for node in case.nodes_of(install) if not node.is_control_plane)
     exposed = install.has_direct_address is False
     return [name for name in workers if exposed and name not in otherwise and not case.is_proven(install, name)]
-
-
-_UNREACHABLE = {
-    "unknown": (
-        "Nothing in the cluster's objects explains it. A firewall or a wrong route between the node and the API "
-        "server is likely. A direct API address may or may not help.",
-        "Compare the two paths. On {nodes}:",
-    ),
-    "refused": (
-        "The ClusterIP refuses connections, so the likely cause is that no API server is ready behind it. A direct "
-        "address would not help.",
-        "Check the API servers, and kube-proxy's view of them. On {nodes}:",
-    ),
-    "direct": (
-        "It already dials the API server's own address, so the likely cause is a firewall on the way or a server that "
-        "is down.",
-        "Open the API server's port to the node. To test, on {nodes}:",
-    ),
-    "pod-network": (
-        "The agents reach the API server from the hosts; only pods cannot. The likely cause is a host firewall that "
-        "drops forwarded traffic, or missing outgoing NAT.",
-        "Check forwarding and the firewall for the pod range. To confirm that the host gets through, on {nodes}:",
-    ),
-}
-
-
-def _unreachable(case: Case, install: Install | None) -> None:
-    for variant, symptoms in grouped(case.take_kind("api-unreachable", install), lambda each: each.variant).items():
-        if variant == "pod-network" and case.explained:
-            continue
-        cause, remedy = _UNREACHABLE[variant]
-        targets = dict.fromkeys((symptoms[0].details["target"], *map(str, case.cluster.api_members[:1])))
-        case.report(
-            "api-unreachable",
-            install,
-            symptoms,
-            summary=_headline(case, install),
-            evidence=[_contrast(case, install, symptoms)],
-            cause=cause,
-            remedy=remedy,
-            commands=[command("curl -gk -m 5 {}", f"https://{target}/version") for target in targets],
-            intents=direct_address(symptoms) if variant == "unknown" else [],
-        )

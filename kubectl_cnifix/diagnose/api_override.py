@@ -10,6 +10,7 @@ from kubectl_cnifix.diagnose.case import Case
 from kubectl_cnifix.model import net
 from kubectl_cnifix.model.cluster import CLUSTER_INFO, KUBE_PROXY_CONFIG, Cluster
 from kubectl_cnifix.model.intents import SetApiAddress
+from kubectl_cnifix.model.pod import Health
 from kubectl_cnifix.model.workload import Workload
 
 CODE = "api-override-invalid"
@@ -81,24 +82,22 @@ def _flaws(install: Install) -> Iterator[_Flaw]:
 
 
 def _judge(cluster: Cluster, workload: Workload, host: str, port: str) -> tuple[bool, str] | None:
+    """Whether the override is certain to fail, and why; None if it looks right."""
     if "$(" in host + port:
         return None
     endpoint = net.Endpoint.parse(f"[{host}]:{port}") if net.is_host(host) else None
     if endpoint is None:
         return True, _SEEN["malformed"] + f" {PORT} must be a number."
+    if endpoint.is_loopback and not workload.on_host_network:
+        pods = cluster.snapshot.pods_of(workload)
+        works = bool(pods) and all(pod.health(cluster.snapshot.now) is Health.HEALTHY for pod in pods)
+        return not works, "It runs on the pod network, where loopback is the pod itself."
     if endpoint.is_loopback:
-        return (
-            None
-            if workload.on_host_network
-            else (True, "It runs on the pod network, where loopback is the pod itself.")
-        )
+        return None
     if endpoint.address is None:
-        stuck = workload.on_host_network and workload.needs_cluster_dns
-        return (
-            (False, "It resolves names through cluster DNS, which is down until the network plugin is up.")
-            if stuck
-            else None
-        )
+        if workload.on_host_network and workload.needs_cluster_dns:
+            return False, "It resolves names through cluster DNS, which is down until the network plugin is up."
+        return None
     known = (
         *cluster.api_members,
         *cluster.advertised,

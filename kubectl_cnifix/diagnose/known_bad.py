@@ -30,41 +30,36 @@ def known_bad(case: Case, parts: list[Part]) -> dict[str, KnownBad]:
             for facts in _combinations(row, base, by_name)
             if row.holds(facts)
         ]
-        if not hits or (part is None and row.code):
-            continue
-        if part and row.code and row.is_certain:
+        # A row with a code is reported by that code's own rule.
+        is_error = bool(hits) and (row.is_certain if row.code else _report(case, row, part, hits))
+        if is_error and part:
             blocked[part.name] = row
-        if row.code:
-            continue
-        nodes = {name for _, names in hits for name in names}
-        symptoms = case.take(lambda each: any(text in line for text in row.messages for line in each.lines))
-        lowered: Severity | None = (
-            None if symptoms else "info" if row.condition else None if row.confirmed else "warning"
-        )
-        lowered = lowered or (install_severity(part, row.stage == "install") if part and not symptoms else None)
-        if part and not lowered:
-            blocked[part.name] = row
-        pair = " with ".join(f"{case.matrix.title(name)} {hits[0][0][name]}" for name in row.when)
-        case.report(
-            "version-incompatible",
-            None,
-            symptoms,
-            component=part.name if part else row.subject,
-            summary=f"{pair} "
-            + (
-                "could not be installed afresh"
-                if lowered == "warning" and row.stage == "install"
-                else "may be affected by a known fault"
-                if lowered
-                else "is known not to work"
-            ),
-            evidence=[f"Matrix row {row.id}. Source: {row.source[0]}"],
-            cause=row.effect + (f" It applies if {row.condition}." if row.condition else ""),
-            remedy=row.remedy,
-            predicted=[] if case.target or symptoms else nodes,
-            lowered_to=lowered,
-        )
     return blocked
+
+
+def _report(case: Case, row: KnownBad, part: Part | None, hits: list[tuple[Facts, list[str]]]) -> bool:
+    """True if it is an error."""
+    symptoms = case.take(lambda each: any(text in line for text in row.messages for line in each.lines))
+    lowered: Severity | None = None
+    verdict = "is known not to work"
+    if not symptoms and not row.is_certain:
+        lowered, verdict = "info" if row.condition else "warning", "may be affected by a known fault"
+    elif not symptoms and part and install_severity(part, row.stage == "install"):
+        lowered, verdict = "warning", "could not be installed afresh"
+    combination = " with ".join(f"{case.matrix.title(name)} {hits[0][0][name]}" for name in row.when)
+    case.report(
+        "version-incompatible",
+        None,
+        symptoms,
+        component=part.name if part else row.subject,
+        summary=f"{combination} {verdict}",
+        evidence=[f"Matrix row {row.id}. Source: {row.source[0]}"],
+        cause=row.effect + (f" It applies if {row.condition}." if row.condition else ""),
+        remedy=row.remedy,
+        predicted=[] if case.target or symptoms else [name for _, names in hits for name in names],
+        lowered_to=lowered,
+    )
+    return lowered is None
 
 
 def install_severity(part: Part, install_only: bool) -> Severity | None:
@@ -81,13 +76,11 @@ def _environments(case: Case) -> list[tuple[Facts, list[str]]]:
     kinds = defaultdict(list)
     for node in case.snapshot.live_nodes:
         kubelet = control if case.target else node.kubelet
-        kinds[kubelet, Version.parse(node.containerd), node.info("architecture"), node.info("operatingSystem")].append(
-            node.name
-        )
+        traits = (kubelet, Version.parse(node.containerd), node.info("architecture"), node.info("operatingSystem"))
+        kinds[traits].append(node.name)
     keys = ("kubelet", "containerd", "arch", "os")
-    return [({**shared, **dict(zip(keys, kind, strict=True))}, names) for kind, names in kinds.items()] or [
-        (shared, [])
-    ]
+    found = [({**shared, **dict(zip(keys, traits, strict=True))}, names) for traits, names in kinds.items()]
+    return found or [(shared, [])]
 
 
 def _combinations(row: KnownBad, base: Facts, parts: dict[str, Part]) -> Iterator[Facts]:

@@ -12,7 +12,7 @@ from kubectl_cnifix.kube.errors import KubeError, StatusError
 from kubectl_cnifix.model.node import Node
 from kubectl_cnifix.model.objects import Obj, Ref, dig
 from kubectl_cnifix.model.pod import Pod
-from kubectl_cnifix.model.text import count, listing
+from kubectl_cnifix.model.text import listing
 from kubectl_cnifix.model.workload import Workload
 from kubectl_cnifix.rollout import timing
 
@@ -87,61 +87,67 @@ class Pods:
     def await_health(self, waves: Sequence[Wave], proof: float) -> None:
         """Raises Unhealthy on a crash loop, or after `timeout` with no progress."""
         waves = [wave for wave in waves if wave.need]
-        ready_since: dict[tuple[str, int], float] = {}
-        milestones: set[object] = set()
-        deadline, last_said = time.monotonic() + self.timeout, ""
+        watch, deadline, last_said = _Watch(), time.monotonic() + self.timeout, ""
         while waves:
             started = time.monotonic()
             try:
-                seen = [
-                    (wave, [pod for pod in self.of(wave.workloads, wave.nodes) if pod.uid not in wave.old])
-                    for wave in waves
-                ]
+                seen = [self._successors(wave) for wave in waves]
             except KubeError:
                 # The path to the API server may itself run through the network being restarted.
                 if started > deadline:
                     raise
                 time.sleep(timing.POLL)
                 continue
-            pods = [pod for _, each in seen for pod in each]
-            for pod in filter(_is_looping, pods):
-                raise Unhealthy(f"{pod.name} on {pod.node} keeps crashing")
-            now = time.monotonic()
-            ready_since = {
-                key: ready_since.get(key, now) for pod in pods if pod.is_ready for key in [(pod.uid, pod.restarts)]
-            }
-            steps = {
-                (pod.node, pod.owner.get("name"), sum(bool(each.get("ready")) for each in pod.statuses)) for pod in pods
-            }
-            if not steps <= milestones:
-                milestones, deadline = milestones | steps, now + self.timeout
-            ages = [
-                sorted((now - ready_since[pod.uid, pod.restarts] for pod in each if pod.is_ready), reverse=True)
-                for _, each in seen
-            ]
-            waiting = [wave for wave, each in zip(waves, ages, strict=True) if len(each) < wave.need]
-            if not waiting and all(each[wave.need - 1] >= proof for wave, each in zip(waves, ages, strict=True)):
+            if watch.observe([pod for pods in seen for pod in pods]):
+                deadline = time.monotonic() + self.timeout
+            pairs = list(zip(waves, seen, strict=True))
+            waiting = [wave for wave, pods in pairs if watch.ready_for(pods, 0) < wave.need]
+            if all(watch.ready_for(pods, proof) >= wave.need for wave, pods in pairs):
                 self.say(f"Healthy: {listing(waves)}.")
                 self.proved = True
                 return
-            if waiting and now > deadline:
+            if waiting and time.monotonic() > deadline:
                 raise Unhealthy(f"{listing(waiting)} made no progress for {self.timeout:.0f} s")
-            needed = sum(wave.need for wave in waves)
-            status = (
-                f"Waiting for {count(needed, 'new pod')}: {len(ready_since)} ready."
-                if waiting
-                else f"Ready. Watching for {proof:.0f} s more."
-            )
+            status = f"Waiting for {listing(waiting)}." if waiting else f"Ready. Watching for {proof:.0f} s more."
             if status != last_said:
                 self.say(last_said := status)
             # Never spend more than a quarter of the time asking.
-            time.sleep(max(timing.POLL, 3 * (now - started)))
+            time.sleep(max(timing.POLL, 3 * (time.monotonic() - started)))
+
+    def _successors(self, wave: Wave) -> list[Pod]:
+        return [pod for pod in self.of(wave.workloads, wave.nodes) if pod.uid not in wave.old]
 
     def _list(self, scope: Ref, **selectors: str) -> list[Obj]:
         def digest(page: Obj) -> list[Obj]:
             return [kept for item in page.get("items") or () if (kept := trim(scope.kind, item))]
 
         return self.client.pages(scope.url, digest, **selectors)
+
+
+class _Watch:
+    """What has been seen of some new pods over time."""
+
+    def __init__(self) -> None:
+        self._ready_since: dict[tuple[str, int], float] = {}
+        self._milestones: set[object] = set()
+
+    def observe(self, pods: Sequence[Pod]) -> bool:
+        """True if some pod has got further than before. A restart, or a lapse in readiness, resets its clock."""
+        for pod in filter(_is_looping, pods):
+            raise Unhealthy(f"{pod.name} on {pod.node} keeps crashing")
+        ready = [(pod.uid, pod.restarts) for pod in pods if pod.is_ready]
+        self._ready_since = {run: self._ready_since.get(run, time.monotonic()) for run in ready}
+        known = len(self._milestones)
+        for pod in pods:
+            self._milestones.add(
+                (pod.node, pod.owner.get("name"), sum(bool(each.get("ready")) for each in pod.statuses))
+            )
+        return len(self._milestones) > known
+
+    def ready_for(self, pods: Sequence[Pod], seconds: float) -> int:
+        """How many of them have been ready for that long."""
+        cutoff = time.monotonic() - seconds
+        return sum(self._ready_since[pod.uid, pod.restarts] <= cutoff for pod in pods if pod.is_ready)
 
 
 def _is_looping(pod: Pod) -> bool:

@@ -40,6 +40,11 @@ def test_cluster_dns_is_read_as_a_witness(api, load):
     assert "only pods cannot" in api.cnifix("check", "-o", "json").finding("api-unreachable")["cause"]
 
 
+def test_kube_proxy_as_static_pods_is_not_taken_for_absent(api, load):
+    load(Scenario(m.cilium(kube_proxy_replacement="true"), proxy=False).static_pod("kube-proxy", "worker"))
+    assert api.cnifix("check", "-o", "json").errors == []
+
+
 def test_an_old_member_hidden_behind_the_load_balancer(api, load):
     load(
         Scenario(m.flannel(), version="v1.34.0")

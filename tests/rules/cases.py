@@ -95,10 +95,12 @@ def sandboxes_recreated(times):
     return scenario
 
 
-def controllers_on_loopback():
+def controllers_on_loopback(crashed=True):
     install = m.calico()
     install[-1]["spec"]["template"]["spec"]["containers"][0].update(m.ENDPOINT)
     scenario = Scenario(install).add(endpoint("127.0.0.1"))
+    if not crashed:
+        return scenario
     return scenario.crash(
         "calico-kube-controllers", felix(dial("connect: connection refused", "127.0.0.1:6443"), "FATAL"), "cp"
     )
@@ -301,6 +303,7 @@ FIRES = {
     "ip-family-mismatch": [
         lambda: calico(families=(6,)),
         lambda: calico(families=(6, 4)),
+        lambda: failing_dns(calico(families=(6,)), dial("connect: network is unreachable", "[fd00:2000::1]:443")),
         lambda: calico(families=(6,)).crash(
             "calico-node",
             felix("Couldn't autodetect an IPv4 address. If auto-detecting, choose a different autodetection method."),
@@ -540,6 +543,10 @@ SILENT = {
     "kube-proxy-unavailable": [
         lambda: Scenario(m.cilium(env=DIRECT, kube_proxy_replacement="true"), proxy=False),
         lambda: Scenario(m.cilium(kube_proxy_replacement="true")),
+        lambda: Scenario(
+            m.cilium(env={"KUBERNETES_SERVICE_HOST": m.key_of("api", "address")}, kube_proxy_replacement="true"),
+            proxy=False,
+        ),
         lambda: Scenario(m.cilium(kube_proxy_replacement="true"), proxy=False, version="v1.32.3+k3s1"),
     ],
     "api-family-mismatch": [lambda: flannel(families=(4, 6))],
@@ -679,6 +686,7 @@ MILD = {
     ],
     "api-override-invalid": [
         lambda: calico().add(endpoint("192.0.2.200")),
+        lambda: controllers_on_loopback(crashed=False),
         lambda: Scenario(m.operated_calico(env={**DIRECT, "KUBERNETES_SERVICE_HOST": "api.example.test"})),
     ],
     "kubelet-services-unsynced": [lambda: flannel(version="v1.31.2").static_pod("kube-apiserver", "cp", "v1.30.3")],

@@ -59,6 +59,11 @@ def test_the_address_goes_where_the_install_reads_it(build, places):
     assert hosts(build().plan()) == dict.fromkeys(places, "192.0.2.10")
 
 
+def test_a_pre_flight_check_with_the_agents_image_is_not_patched():
+    scenario = FIRES["kube-proxy-unavailable"][4]().install(m.simple("pre-flight", "check", "cilium/cilium:v1.19.0"))
+    assert {name for name, _ in hosts(scenario.plan())} == {"cilium", "cilium-operator"}
+
+
 def test_with_the_operator_only_its_config_map_is_touched():
     result = failure_a(m.operated_calico()).plan()
     assert {(each["namespace"], each["name"]) for each in result.data["changes"]} == {
