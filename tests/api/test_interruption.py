@@ -1,15 +1,17 @@
 """A repair that is cut off at any write can be finished, or taken back exactly."""
 
+import json
 import signal
 import subprocess
 import threading
 from itertools import count
+from pathlib import Path
 
 import pytest
 
-from kubectl_cnifix.kube.client import Client
+from kubectl_cnifix.kube.client import MERGE, Client
 from kubectl_cnifix.kube.errors import KubeError
-from kubectl_cnifix.model.objects import dig
+from kubectl_cnifix.model.objects import Ref, dig
 from kubectl_cnifix.rollout import timing
 from kubectl_cnifix.rollout.journal import Journal
 from tests.support import manifests as m
@@ -158,3 +160,11 @@ def test_a_run_that_was_taken_over_writes_no_more(api, simulate, monkeypatch):
     monkeypatch.setattr("kubectl_cnifix.cli.session.Session.say", stall)
     assert (api.cnifix("apply", "--yes").code, api.settings()) == (4, original)
     assert dig(api.get("DaemonSet", "canal"), "metadata", "generation") == 1
+
+
+def test_a_stored_format_1_record_can_be_undone(cluster):
+    original = cluster.settings()
+    assert cluster.cnifix("apply", "--yes").code == 0
+    stored = json.loads(Path(__file__).with_name("undo-format-1.json").read_text())
+    cluster.client.write("PATCH", Ref("ConfigMap", "kube-system", "cnifix-undo").url, {"data": stored}, MERGE)
+    assert (cluster.cnifix("undo", "--yes").code, cluster.settings()) == (0, original)

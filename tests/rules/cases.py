@@ -156,6 +156,69 @@ def unfinished(state):
     return calico().add(config_map("cnifix-undo", {"unfinished": state}))
 
 
+def cilium_without_kube_proxy():
+    return Scenario(m.cilium(kube_proxy_replacement="true"), proxy=False)
+
+
+def calico_ebpf_without_kube_proxy():
+    return Scenario(m.calico(FELIX_BPFENABLED="true"), proxy=False)
+
+
+def no_localhost():
+    return calico().unready(
+        "calico-node",
+        felix(
+            "Health endpoint failed, trying to restart it... error=listen tcp: lookup localhost on [::1]:53: read udp "
+            "[::1]:1->[::1]:53: read: connection refused",
+            "ERROR",
+        ),
+    )
+
+
+def announcing_a_bridge():
+    return announcing(calico(), "projectcalico.org/IPv4Address", cp="192.0.2.10/24", worker="172.18.0.1/16").unready(
+        "calico-node", probe=BGP + "172.18.0.1", node="cp"
+    )
+
+
+def dead_kube_proxy():
+    return flannel(dial("i/o timeout")).crash(
+        "kube-proxy", klog("open /proc/sys/net/netfilter/nf_conntrack_max: permission denied", "F")
+    )
+
+
+def weave_overlap():
+    return Scenario(m.weave()).crash("weave", "Network 10.32.0.0/12 overlaps with existing route 10.0.0.0/8 on host")
+
+
+def cilium_tunnel_on_ipv6():
+    return Scenario(m.cilium(enable_ipv4="false", enable_ipv6="true"), families=(6,)).crash(
+        "cilium-agent", logrus("external IPv4 node address could not be derived")
+    )
+
+
+def invisible_yurthub():
+    return (
+        flannel(version="v1.34.0")
+        .mark(labels=EDGE)
+        .wait("install-cni", "CreateContainerConfigError", ENVVARS)
+        .wait("kube-proxy", "CreateContainerConfigError", ENVVARS)
+    )
+
+
+def killed_for_memory():
+    return flannel().crash(
+        "kube-flannel", klog("Failed to ensure iptables rules: exit status -1"), reason="OOMKilled", exitCode=137
+    )
+
+
+def old_bridge():
+    return flannel().sandbox(
+        'plugin type="flannel" failed (add): failed to set bridge addr: "cni0" already has an IP address different '
+        "from 10.244.1.1/24"
+    )
+
+
 FIRES = {
     "service-cidr-in-pod-cidr": [
         failure_a,
@@ -178,9 +241,7 @@ FIRES = {
         ),
     ],
     "kube-proxy-unavailable": [
-        lambda: flannel(dial("i/o timeout")).crash(
-            "kube-proxy", klog("open /proc/sys/net/netfilter/nf_conntrack_max: permission denied", "F")
-        ),
+        dead_kube_proxy,
         lambda: flannel(dial("i/o timeout")).remove("Pod", "kube-proxy-worker"),
         lambda: flannel(dial("i/o timeout")).log(
             "kube-proxy",
@@ -189,11 +250,11 @@ FIRES = {
             ),
         ),
         lambda: flannel(dial("i/o timeout"), proxy=False),
-        lambda: Scenario(m.cilium(kube_proxy_replacement="true"), proxy=False),
+        cilium_without_kube_proxy,
         lambda: Scenario(m.cilium(kube_proxy_replacement="strict"), proxy=False).crash(
             "config", message=logrus(dial("i/o timeout"))
         ),
-        lambda: Scenario(m.calico(FELIX_BPFENABLED="true"), proxy=False),
+        calico_ebpf_without_kube_proxy,
         lambda: Scenario(m.kube_router("v2.11.1", "--run-service-proxy=true"), proxy=False),
     ],
     "api-family-mismatch": [
@@ -293,12 +354,7 @@ FIRES = {
             .condition()
         ),
         lambda: yurthub("v1.6.1"),
-        lambda: (
-            flannel(version="v1.34.0")
-            .mark(labels=EDGE)
-            .wait("install-cni", "CreateContainerConfigError", ENVVARS)
-            .wait("kube-proxy", "CreateContainerConfigError", ENVVARS)
-        ),
+        invisible_yurthub,
     ],
     "ip-family-mismatch": [
         lambda: calico(families=(6,)),
@@ -319,9 +375,7 @@ FIRES = {
             "kube-flannel", "panic: runtime error: invalid memory address or nil pointer dereference"
         ),
         lambda: Scenario(m.flannel(EnableIPv6=True, IPv6Network="fd00:9999::/56"), families=(4, 6)),
-        lambda: Scenario(m.cilium(enable_ipv4="false", enable_ipv6="true"), families=(6,)).crash(
-            "cilium-agent", logrus("external IPv4 node address could not be derived")
-        ),
+        cilium_tunnel_on_ipv6,
         lambda: Scenario(m.cilium(routing_mode="native", enable_ipv4_masquerade="true"), nodes=("worker",)).unready(
             "cilium-agent", seconds=3
         ),
@@ -330,9 +384,7 @@ FIRES = {
         ),
     ],
     "wrong-node-address": [
-        lambda: announcing(
-            calico(), "projectcalico.org/IPv4Address", cp="192.0.2.10/24", worker="172.18.0.1/16"
-        ).unready("calico-node", probe=BGP + "172.18.0.1", node="cp"),
+        announcing_a_bridge,
         lambda: calico().unready("calico-node", probe=BGP + "172.18.0.1"),
         lambda: calico().unready(
             "calico-node",
@@ -375,9 +427,7 @@ FIRES = {
         lambda: degraded_operator(OUTSIDE),
     ],
     "cidr-overlap": [
-        lambda: Scenario(m.weave()).crash(
-            "weave", "Network 10.32.0.0/12 overlaps with existing route 10.0.0.0/8 on host"
-        ),
+        weave_overlap,
         lambda: Scenario(m.calico(CALICO_IPV4POOL_CIDR="192.0.0.0/16")).crash(
             "calico-kube-controllers", dial("i/o timeout"), "cp"
         ),
@@ -437,14 +487,7 @@ FIRES = {
         lambda: flannel().sandbox("open /proc/sys/net/ipv6/conf/eth0/accept_dad: no such file or directory"),
     ],
     "localhost-unresolved": [
-        lambda: calico().unready(
-            "calico-node",
-            felix(
-                "Health endpoint failed, trying to restart it... error=listen tcp: lookup localhost on [::1]:53: read "
-                "udp [::1]:1->[::1]:53: read: connection refused",
-                "ERROR",
-            ),
-        ),
+        no_localhost,
     ],
     "cni-config-not-loaded": [
         lambda: flannel().condition(),
@@ -465,18 +508,11 @@ FIRES = {
         lambda: calico().crash("install-cni", felix("found no writeable directory, exiting", "FATAL")),
     ],
     "stale-host-state": [
-        lambda: flannel().sandbox(
-            'plugin type="flannel" failed (add): failed to set bridge addr: "cni0" already has an IP address '
-            "different from 10.244.1.1/24"
-        ),
+        old_bridge,
         lambda: flannel().sandbox(CLUSTER_INFO + "connection is unauthorized: Unauthorized"),
         lambda: calico().sandbox("open /run/flannel/subnet.env: no such file or directory"),
     ],
-    "out-of-memory": [
-        lambda: flannel().crash(
-            "kube-flannel", klog("Failed to ensure iptables rules: exit status -1"), reason="OOMKilled", exitCode=137
-        )
-    ],
+    "out-of-memory": [killed_for_memory],
     "image-pull-failed": [
         lambda: (
             calico()

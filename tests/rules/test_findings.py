@@ -112,7 +112,7 @@ def test_failure_b_clears_flannel_and_names_the_dead_ends():
 
 
 def test_an_invisible_yurthub_is_only_likely():
-    finding = FIRES["kubelet-services-unsynced"][3]().check().finding("kubelet-services-unsynced")
+    finding = cases.invisible_yurthub().check().finding("kubelet-services-unsynced")
     assert "likely" in finding["cause"]
     assert finding["commands"] == ["yurthub --version"]
 
@@ -123,10 +123,10 @@ def test_an_invisible_yurthub_is_only_likely():
         (lambda: flannel("Failed to check br_netfilter"), "sudo modprobe br_netfilter"),
         (lambda: flannel().condition().info(containerRuntimeVersion="cri-o://1.32.0"), "sudo systemctl restart crio"),
         (
-            FIRES["out-of-memory"][0],
+            cases.killed_for_memory,
             "kubectl set resources -n kube-flannel daemonset/kube-flannel-ds -c kube-flannel --limits memory=400Mi",
         ),
-        (FIRES["stale-host-state"][0], "sudo ip link delete cni0"),
+        (cases.old_bridge, "sudo ip link delete cni0"),
     ],
 )
 def test_commands_carry_the_clusters_own_values(build, command):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kubectl_cnifix.cni import jsontext
 from tests.rules import cases
-from tests.rules.cases import DIRECT, FIRES, calico, flannel
+from tests.rules.cases import DIRECT, calico, flannel
 from tests.support import manifests as m
 from tests.support.scenario import Scenario, dial, failure_a
 
@@ -40,7 +40,7 @@ def without_env_from(install):
         (lambda: failure_a(m.flannel(), "kube-flannel"), [("kube-flannel-ds", "kube-flannel")]),
         (lambda: failure_a(m.kube_router(), "kube-router"), [("kube-router", "kube-router")]),
         (
-            FIRES["kube-proxy-unavailable"][4],
+            cases.cilium_without_kube_proxy,
             [
                 ("cilium", "config"),
                 ("cilium", "clean-cilium-state"),
@@ -49,7 +49,7 @@ def without_env_from(install):
             ],
         ),
         (
-            FIRES["kube-proxy-unavailable"][6],
+            cases.calico_ebpf_without_kube_proxy,
             [("kubernetes-services-endpoint", ""), ("calico-kube-controllers", "calico-kube-controllers")],
         ),
         (cases.controllers_on_loopback, [("calico-kube-controllers", "calico-kube-controllers")]),
@@ -60,7 +60,7 @@ def test_the_address_goes_where_the_install_reads_it(build, places):
 
 
 def test_a_pre_flight_check_with_the_agents_image_is_not_patched():
-    scenario = FIRES["kube-proxy-unavailable"][4]().install(m.simple("pre-flight", "check", "cilium/cilium:v1.19.0"))
+    scenario = cases.cilium_without_kube_proxy().install(m.simple("pre-flight", "check", "cilium/cilium:v1.19.0"))
     assert {name for name, _ in hosts(scenario.plan())} == {"cilium", "cilium-operator"}
 
 
@@ -198,8 +198,8 @@ def test_editing_json_text_changes_only_the_named_key(original, indent, value):
 
 
 def test_small_fixes():
-    assert env_of(FIRES["localhost-unresolved"][0]().plan()) == {"FELIX_HEALTHHOST": "127.0.0.1"}
-    assert env_of(FIRES["wrong-node-address"][0]().plan()) == {"IP_AUTODETECTION_METHOD": "kubernetes-internal-ip"}
+    assert env_of(cases.no_localhost().plan()) == {"FELIX_HEALTHHOST": "127.0.0.1"}
+    assert env_of(cases.announcing_a_bridge().plan()) == {"IP_AUTODETECTION_METHOD": "kubernetes-internal-ip"}
 
 
 def with_duplicate():
@@ -211,9 +211,9 @@ def with_duplicate():
 @pytest.mark.parametrize(
     ("build", "reason"),
     [
-        (FIRES["kube-proxy-unavailable"][0], "hide the fault"),
-        (FIRES["cidr-overlap"][0], "migration"),
-        (FIRES["ip-family-mismatch"][8], "Native routing"),
+        (cases.dead_kube_proxy, "hide the fault"),
+        (cases.weave_overlap, "migration"),
+        (cases.cilium_tunnel_on_ipv6, "Native routing"),
         (lambda: failure_a(m.flannel(), "kube-flannel").mark(labels=cases.EDGE), "offline cache"),
         (lambda: failure_a(m.antrea(), "antrea-agent"), 'kubeAPIServerOverride: "https://192.0.2.10:6443"'),
         (lambda: failure_a(m.aws(), "aws-node"), "CLUSTER_ENDPOINT=https://192.0.2.10:6443"),
@@ -273,7 +273,7 @@ def test_what_another_operator_owns_is_never_patched():
 def test_how_to_keep_a_fix_in_helm_and_rke2():
     def advice(release):
         scenario = owned(
-            FIRES["kube-proxy-unavailable"][4](), "cilium", annotations={"meta.helm.sh/release-name": release}
+            cases.cilium_without_kube_proxy(), "cilium", annotations={"meta.helm.sh/release-name": release}
         )
         return yaml.safe_load(scenario.plan().data["keep"].partition("\n")[2])
 
