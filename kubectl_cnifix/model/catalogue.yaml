@@ -11,7 +11,7 @@ service-cidr-in-pod-cidr:
   remedy: >-
     Make the ranges disjoint. `apply` gives the plugin the API server's own address, which rescues the plugin alone.
     Avoid masqueradeAll, which hides pod addresses from network policy.
-  sources: ["kubernetes/kubernetes:pkg/proxy/ipvs/proxier.go"]
+  sources: ["kubernetes/kubernetes@00430b4b6c5b:pkg/proxy/ipvs/proxier.go"]
 route-missing:
   severity: error
   title: The node has no route to the ClusterIP, or no default route
@@ -33,7 +33,7 @@ kube-proxy-unavailable:
   remedy: >-
     Repair kube-proxy; a direct address would turn the node Ready with its Services dead. Where kube-proxy is replaced on
     purpose, `apply` sets the direct address.
-  sources: ["cilium/cilium:Documentation/network/kubernetes/kubeproxy-free.rst"]
+  sources: []
 api-family-mismatch:
   severity: error
   title: The kubernetes Service and its endpoints are in different families
@@ -53,7 +53,9 @@ api-override-invalid:
 api-unreachable:
   severity: error
   title: The plugin cannot dial the API server, and nothing visible explains it
-  cause: The ranges, the families and kube-proxy look right. What is left is a firewall, a route, or an API server that is down.
+  cause: >-
+    The ranges, the families and kube-proxy look right. What is left is a firewall, a route, or an API server that is down.
+    If only pods on the pod network fail, such as cluster DNS, it is forwarded traffic that is being dropped.
   lookalikes: A 401, a 403 or a certificate error means that the server was reached.
   remedy: >-
     From the node, try both the ClusterIP and the server's own address. For an unexplained timeout `apply` offers the

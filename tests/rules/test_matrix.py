@@ -49,6 +49,24 @@ def test_a_renamed_plugin_is_known_by_its_image(image, version):
     assert (component["version"], component["compatibility"]) == (version, "tested" if version else "unknown")
 
 
+@pytest.mark.parametrize(
+    ("build", "name", "version"),
+    [
+        (
+            lambda: Scenario(m.simple("weave-net", "weave", "rajchaudhuri/weave-kube:2.9.0")),
+            "weave-net-rajch-fork",
+            "2.9.0",
+        ),
+        (lambda: cases.kubeedge(cases.flannel()), "kubeedge", "v1.23.0"),
+        (lambda: cases.yurthub("v1.7.0"), "openyurt", "v1.7.0"),
+        (lambda: Scenario(m.operated_calico()), "tigera-operator", "v1.36.7"),
+        (lambda: Scenario(version="v1.32.3+k3s1", proxy=False), "flannel", None),
+    ],
+)
+def test_components_that_no_upstream_manifest_shows(build, name, version):
+    assert build().check().component(name)["version"] == version
+
+
 @given(st.text() | st.from_regex(r"v?\d+\.\d+(\.\d+)?.{0,5}", fullmatch=True))
 def test_no_tag_can_crash_a_verdict(text):
     assert judge(MATRIX, "calico", Version.parse(Image.parse(f"a:{text}").tag), Minor(1, 32)).compatibility
