@@ -43,6 +43,23 @@ def test_files_as_people_save_them(tmp_path, encode):
     assert check(tmp_path / "saved").errors == ["kernel-module-missing"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (": true", ": TRUE"),
+        ("Scheduled: 2", 'Scheduled: "2"'),
+        ("Scheduled: 2", "Scheduled: 2.0"),
+        ("to check", "to\xa0check"),
+    ],
+)
+def test_retyped_values_read_the_same(tmp_path, old, new):
+    text = as_list(broken())
+    assert old in text
+    (tmp_path / "retyped.yaml").write_text(text.replace(old, new), encoding="utf-8")
+    result = check(tmp_path)
+    assert (result.errors, result.component("flannel")["ready"]) == (["kernel-module-missing"], "1/2")
+
+
 def test_standard_input(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(as_list(broken()).encode())))
     assert check("-").errors == ["kernel-module-missing"]
