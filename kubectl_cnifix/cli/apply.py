@@ -13,6 +13,7 @@ from kubectl_cnifix.cli.undo import newest_journal, revert
 from kubectl_cnifix.kube.errors import StatusError
 from kubectl_cnifix.model.errors import UserError
 from kubectl_cnifix.model.finding import Finding
+from kubectl_cnifix.model.objects import Obj, Ref
 from kubectl_cnifix.model.text import count, listing
 from kubectl_cnifix.plan import Plan, edited, make_plan
 from kubectl_cnifix.plan.fix import Request
@@ -22,7 +23,6 @@ from kubectl_cnifix.report.terminal import Terminal
 from kubectl_cnifix.rollout import prepare
 from kubectl_cnifix.rollout.journal import Busy, Journal
 from kubectl_cnifix.rollout.pods import Pods, Unhealthy
-from kubectl_cnifix.rollout.record import Record
 from kubectl_cnifix.rollout.writer import Drift
 
 _UNFINISHED = "repair-incomplete"
@@ -119,9 +119,9 @@ def _carry_out(session: Session, plan: Plan) -> NoReturn:
     journal = None if session.is_offline else Journal(session.client, plan.install.journal)
     if journal and journal.unfinished:
         raise Busy
-    record = _outline(session, plan)
+    objects, request = _objects(session, plan), _asked_for(session.request)
+    record = prepare.outline(plan, request, objects)
     session.edits = plan.edits
-    objects = plan.install.snapshot.objects if session.is_offline else prepare.read_objects(session.client, plan.edits)
     diff, notes = session.rehearse(record, journal, [*plan.edits, *record.holds], objects), notes_on(plan, record.holds)
     session.details.update(
         notes=[*(fix.description for fix in plan.fixes), *(text for _, text in notes)],
@@ -141,20 +141,16 @@ def _carry_out(session: Session, plan: Plan) -> NoReturn:
     session.confirm("Apply this", restarts_of(plan))
     assert journal is not None
     # The prompt may have waited a long while, so read everything once more.
-    record = _outline(session, plan)
+    record = prepare.outline(plan, request, _objects(session, plan))
     prepare.note_old_pods(Pods(session.client, session.options.timeout, session.say), record)
     journal.records.append(record)
     _roll_out(session, journal)
 
 
-def _outline(session: Session, plan: Plan) -> Record:
-    known = plan.install.snapshot.objects
-    objects = (
-        {ref: known.get(ref) for ref in edited(plan.edits)}
-        if session.is_offline
-        else prepare.read_objects(session.client, plan.edits)
-    )
-    return prepare.outline(plan, _asked_for(session.request), objects)
+def _objects(session: Session, plan: Plan) -> dict[Ref, Obj | None]:
+    if session.is_offline:
+        return {ref: plan.install.snapshot.objects.get(ref) for ref in edited(plan.edits)}
+    return prepare.read_objects(session.client, plan.edits)
 
 
 def _roll_out(session: Session, journal: Journal) -> NoReturn:

@@ -15,7 +15,7 @@ from kubectl_cnifix.model.objects import Obj, Ref, dig
 from kubectl_cnifix.model.pod import Pod
 from kubectl_cnifix.model.snapshot import JOURNAL, Snapshot
 from kubectl_cnifix.model.version import Image, Version
-from kubectl_cnifix.model.workload import Workload
+from kubectl_cnifix.model.workload import Workload, image_tag
 
 HOST, PORT = "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"
 
@@ -114,13 +114,11 @@ class Install:
         containers += [
             container for each in busy for pod in self.snapshot.pods_of(each) for container in pod.containers
         ]
-        return list(
-            dict.fromkeys(Image.parse(each.get("image", "")).tag for each in containers if each.get("name") in wanted)
-        )
+        return list(dict.fromkeys(image_tag(each) for each in containers if each.get("name") in wanted))
 
     @property
     def version(self) -> Version | None:
-        return Version.parse(Image.parse(self.container.get("image", "")).tag)
+        return Version.parse(image_tag(self.container))
 
     def wanted(self) -> list[Ref]:
         """The other objects that its settings are read from."""

@@ -140,16 +140,16 @@ class _Collection:
 
     def _surroundings(self, snapshot: Snapshot, troubled: list[Pod]) -> Iterator[Task]:
         """Warnings and kube-proxy, which matter only when something is wrong."""
-        reader, kube_proxy = self.reader, Cluster(snapshot).kube_proxy
+        reader, kube_proxy, installs = self.reader, Cluster(snapshot).kube_proxy, recognise(snapshot)
         is_unwell = troubled or snapshot.all("Event") or any(node.awaits_network for node in snapshot.live_nodes)
-        at_risk = any(each.replaces_kube_proxy and each.has_direct_address is False for each in recognise(snapshot))
+        at_risk = any(each.replaces_kube_proxy and each.has_direct_address is False for each in installs)
         if not kube_proxy and (is_unwell or at_risk):
             # Some distributions run it as static pods.
             for label in ("component", "k8s-app"):
                 yield partial(reader.search, Ref("Pod", _SYSTEM), labelSelector=f"{label}=kube-proxy")
         if not is_unwell:
             return
-        for namespace in {workload.ref.namespace for each in recognise(snapshot) for workload in each.workloads}:
+        for namespace in {workload.ref.namespace for each in installs for workload in each.workloads}:
             yield partial(self._warnings, namespace, [pod for pod in troubled if pod.namespace == namespace])
         for namespace in {_SYSTEM, *(pod.namespace for pod in troubled)}:
             yield partial(reader.first_page, Ref("Event", namespace), fieldSelector="reason=SandboxChanged")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
-from kubectl_cnifix.collect.trim import trim
+from kubectl_cnifix.collect.trim import trim_page
 from kubectl_cnifix.kube.client import PAGE_SIZE, TABLE, Client
 from kubectl_cnifix.kube.errors import KubeError, StatusError
 from kubectl_cnifix.model.objects import Obj, Ref, dig
@@ -61,13 +61,13 @@ class Reader:
         """One object, or all of a kind. False if that was refused."""
         if not ref.name:
             return self.search(ref, complete=True)
-        return self._attempt(ref, "get", lambda: self._keep(ref.kind, [self.client.get(ref.url)]), complete=True)
+        return self._attempt(
+            ref, "get", lambda: trim_page(ref.kind, {"items": [self.client.get(ref.url)]}), complete=True
+        )
 
     def search(self, scope: Ref, *, complete: bool = False, quiet: bool = False, **selectors: str) -> bool:
         def fetch() -> list[Obj]:
-            return self.client.pages(
-                scope.url, lambda page: self._keep(scope.kind, page.get("items") or ()), **selectors
-            )
+            return self.client.pages(scope.url, lambda page: trim_page(scope.kind, page), **selectors)
 
         return self._attempt(scope, "list", fetch, complete=complete, quiet=quiet)
 
@@ -82,7 +82,7 @@ class Reader:
         def fetch() -> list[Obj]:
             page = self.client.get(scope.url, limit=limit, **selectors)
             more.append(dig(page, "metadata", "continue"))
-            return self._keep(scope.kind, page.get("items") or ())
+            return trim_page(scope.kind, page)
 
         self._attempt(scope, "list", fetch)
         return any(more)
@@ -115,9 +115,6 @@ class Reader:
             return False
         self.logs[key] = redact(data[:LOG_BYTES].decode(errors="replace"))
         return True
-
-    def _keep(self, kind: str, items: Iterable[Obj]) -> list[Obj]:
-        return [kept for item in items if (kept := trim(kind, item))]
 
     def _attempt(
         self, ref: Ref, verb: str, fetch: Callable[[], list[Obj]], *, complete: bool = False, quiet: bool = False

@@ -238,3 +238,7 @@ def trim(kind: str, obj: Any) -> Obj | None:
         # The records hold old values; only the line that says a repair is unfinished is kept.
         kept["data"] = {"unfinished": message(dig(obj, "data", "unfinished")) or ""}
     return kept if kind not in ("Service", "Endpoints") or ref in (API_SERVICE, API_ENDPOINTS) else None
+
+
+def trim_page(kind: str, page: Obj) -> list[Obj]:
+    return [kept for item in page.get("items") or () if (kept := trim(kind, item))]

@@ -86,7 +86,7 @@ class Diagnosis:
 
 def diagnose(snapshot: Snapshot, matrix: Matrix, target: Minor | None = None) -> Diagnosis:
     case = Case(snapshot, matrix, target)
-    parts = list(inventory(snapshot, case.installs))
+    parts = list(inventory(case.cluster, case.installs))
     for rule in CAUSES:
         rule(case)
     skew.skew(case, parts)

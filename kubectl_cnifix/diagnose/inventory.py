@@ -9,11 +9,10 @@ from kubectl_cnifix.cni.base import Install
 from kubectl_cnifix.cni.builtin import built_in_network
 from kubectl_cnifix.cni.owners import owner_of
 from kubectl_cnifix.model.cluster import Cluster
-from kubectl_cnifix.model.objects import Obj, dig
 from kubectl_cnifix.model.pod import Pod
 from kubectl_cnifix.model.snapshot import Snapshot
-from kubectl_cnifix.model.version import Image, Version
-from kubectl_cnifix.model.workload import Workload
+from kubectl_cnifix.model.version import Version
+from kubectl_cnifix.model.workload import Workload, image_tag
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +42,8 @@ class Part:
         return self.provider or (owner_of(known[0].obj).name if known else "")
 
 
-def inventory(snapshot: Snapshot, installs: Sequence[Install]) -> Iterator[Part]:
-    cluster = Cluster(snapshot)
+def inventory(cluster: Cluster, installs: Sequence[Install]) -> Iterator[Part]:
+    snapshot = cluster.snapshot
     for install in installs:
         for name, tags in install.tags().items():
             own = [each for each in install.workloads if name in each.containers and each not in install.agents]
@@ -52,7 +51,7 @@ def inventory(snapshot: Snapshot, installs: Sequence[Install]) -> Iterator[Part]
     if not any(each.networks_pods for each in installs) and (provided := built_in_network(snapshot)):
         yield Part(provided[0], (), provider=provided[1])
     if proxy := cluster.kube_proxy:
-        yield Part("kube-proxy", (_tag(proxy.containers["kube-proxy"]),), (proxy,))
+        yield Part("kube-proxy", (image_tag(proxy.containers["kube-proxy"]),), (proxy,))
     nodes = snapshot.nodes.values()
     hubs = [*yurthub_tags(cluster).values(), *filter(None, [yurt_manager_tag(snapshot)])]
     if hubs or any(node.is_openyurt_edge for node in nodes):
@@ -67,16 +66,19 @@ def yurthub_tags(cluster: Cluster) -> dict[str, str]:
     """By node."""
     pods = map(Pod, cluster.snapshot.all("Pod"))
     return {
-        pod.node: _tag(each) for pod in pods for each in pod.containers if each.get("name") in ("yurt-hub", "yurthub")
+        pod.node: image_tag(each)
+        for pod in pods
+        for each in pod.containers
+        if each.get("name") in ("yurt-hub", "yurthub")
     }
 
 
 def yurt_manager_tag(snapshot: Snapshot) -> str | None:
     return next(
-        (_tag(each.containers["yurt-manager"]) for each in snapshot.workloads if "yurt-manager" in each.containers),
+        (
+            image_tag(each.containers["yurt-manager"])
+            for each in snapshot.workloads
+            if "yurt-manager" in each.containers
+        ),
         None,
     )
-
-
-def _tag(container: Obj) -> str:
-    return Image.parse(dig(container, "image", default="")).tag

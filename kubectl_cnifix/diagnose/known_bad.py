@@ -8,6 +8,7 @@ from itertools import product
 
 from kubectl_cnifix.diagnose.case import Case
 from kubectl_cnifix.diagnose.inventory import Part
+from kubectl_cnifix.matrix.judge import numbered_as
 from kubectl_cnifix.matrix.rows import KnownBad
 from kubectl_cnifix.model.catalogue import Severity
 from kubectl_cnifix.model.version import Version
@@ -18,8 +19,8 @@ Facts = dict[str, Version | str | None]
 def known_bad(case: Case, parts: list[Part]) -> dict[str, KnownBad]:
     """Report each row that holds, and return those that make a component incompatible."""
     by_name = {part.name: part for part in parts}
-    if "canal" in by_name:
-        by_name.setdefault("calico", by_name["canal"])
+    for each in parts:
+        by_name.setdefault(numbered_as(each.name), each)
     environments = _environments(case)
     blocked = {}
     for row in case.matrix.known_bad:

@@ -29,9 +29,6 @@ class Verdict:
     def rank(self) -> int:
         return RANKING.index(self.compatibility)
 
-    def __str__(self) -> str:
-        return f"{self.compatibility} ({self.reason})"
-
 
 def judge(matrix: Matrix, name: str, version: Version | None, kubernetes: Minor | None) -> Verdict:
     project = matrix.components.get(name)
@@ -108,7 +105,10 @@ def skew_breach(matrix: Matrix, component: str, version: Version, against: str, 
     return None if allowed else rule
 
 
+def numbered_as(name: str) -> str:
+    """The component whose version numbers, and so whose known-bad rows, this one shares."""
+    return "calico" if name == "canal" else name
+
+
 def known_bad_for(matrix: Matrix, name: str) -> list[KnownBad]:
-    """The rows that name a component, or the one it is numbered after."""
-    names = {name, "calico"} if name == "canal" else {name}
-    return [row for row in matrix.known_bad if not names.isdisjoint(row.when)]
+    return [row for row in matrix.known_bad if name in row.when or numbered_as(name) in row.when]

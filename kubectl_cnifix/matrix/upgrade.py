@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from kubectl_cnifix.matrix.judge import Verdict, judge, known_bad_for, skew_breach
+from kubectl_cnifix.matrix.judge import Verdict, judge, known_bad_for, numbered_as, skew_breach
 from kubectl_cnifix.matrix.rows import KnownBad, Matrix
 from kubectl_cnifix.model.version import Minor, Version
 
@@ -13,7 +13,6 @@ from kubectl_cnifix.model.version import Minor, Version
 @dataclass(frozen=True)
 class Outlook:
     name: str
-    version: Version | None
     verdict: Verdict
     # Releases that are good on both today's Kubernetes and the target.
     covering: tuple[str, ...]
@@ -38,7 +37,6 @@ def plan_upgrade(
     outlooks = tuple(
         Outlook(
             name,
-            version,
             judge(matrix, name, version, target),
             tuple(map(str, good_releases(matrix, name, (current, target), since=version))),
         )
@@ -84,7 +82,7 @@ def _is_good(matrix: Matrix, name: str, version: Version, kubernetes: Minor) -> 
 
 def _blocker(matrix: Matrix, name: str, version: Version, kubernetes: Minor) -> KnownBad | None:
     cluster = dict.fromkeys(("kubernetes", "kubelet", "kube-apiserver"), Version.first_of(kubernetes))
-    facts = {**cluster, "calico" if name == "canal" else name: version}
+    facts = {**cluster, numbered_as(name): version}
     rows = (row for row in known_bad_for(matrix, name) if row.is_certain and row.stage == "runtime")
     return next((row for row in rows if row.holds(facts)), None)
 

@@ -11,8 +11,8 @@ from kubectl_cnifix.model import net
 from kubectl_cnifix.model.objects import Obj, Ref, dig
 from kubectl_cnifix.model.pod import Pod
 from kubectl_cnifix.model.snapshot import Snapshot
-from kubectl_cnifix.model.version import Image, Version
-from kubectl_cnifix.model.workload import Workload, flag
+from kubectl_cnifix.model.version import Version
+from kubectl_cnifix.model.workload import Workload, flag, image_tag
 from kubectl_cnifix.model.yamlio import load_embedded
 
 API_SERVICE = Ref("Service", "default", "kubernetes")
@@ -49,8 +49,7 @@ class Cluster:
             pod.name: version
             for pod in self.static_pods("kube-apiserver")
             for container in pod.containers
-            if container.get("name") == "kube-apiserver"
-            and (version := Version.parse(Image.parse(container.get("image", "")).tag))
+            if container.get("name") == "kube-apiserver" and (version := Version.parse(image_tag(container)))
         }
         answering = Version.parse(self.snapshot.server_version)
         if answering and all(version.line != answering.line for version in found.values()):

@@ -28,6 +28,10 @@ class Edit:
     new: Any
     old: Any = None
 
+    def has_drifted(self, live: Obj | None) -> bool:
+        """The field is at neither its old nor its new value."""
+        return get(live, self.path) not in (self.old, self.new)
+
     @property
     def label(self) -> str:
         names = [step.removeprefix(ITEM) for step in self.path if step.startswith(ITEM)]

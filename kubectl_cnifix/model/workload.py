@@ -11,6 +11,7 @@ from kubectl_cnifix.model.fields import ITEM, Path
 from kubectl_cnifix.model.node import Node
 from kubectl_cnifix.model.objects import Obj, Ref, dig
 from kubectl_cnifix.model.pod import Pod
+from kubectl_cnifix.model.version import Image
 
 POD_SPEC = ("spec", "template", "spec")
 
@@ -128,6 +129,10 @@ def controller_of(pod: Pod) -> Ref:
     if kind == "ReplicaSet":
         kind, name = "Deployment", name.rpartition("-")[0]
     return Ref(kind, pod.namespace, name)
+
+
+def image_tag(container: Obj) -> str:
+    return Image.parse(container.get("image", "")).tag
 
 
 def words(container: Obj) -> list[str]:

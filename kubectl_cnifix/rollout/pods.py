@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from kubectl_cnifix.collect.trim import trim
+from kubectl_cnifix.collect.trim import trim_page
 from kubectl_cnifix.kube.client import Client
 from kubectl_cnifix.kube.errors import KubeError, StatusError
 from kubectl_cnifix.model.node import Node
@@ -118,10 +118,7 @@ class Pods:
         return [pod for pod in self.of(wave.workloads, wave.nodes) if pod.uid not in wave.old]
 
     def _list(self, scope: Ref, **selectors: str) -> list[Obj]:
-        def digest(page: Obj) -> list[Obj]:
-            return [kept for item in page.get("items") or () if (kept := trim(scope.kind, item))]
-
-        return self.client.pages(scope.url, digest, **selectors)
+        return self.client.pages(scope.url, lambda page: trim_page(scope.kind, page), **selectors)
 
 
 class _Watch:

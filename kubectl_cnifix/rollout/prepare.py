@@ -53,7 +53,7 @@ def note_old_pods(pods: Pods, record: Record) -> None:
 
 def check_unchanged_since(record: Record, objects: dict[Ref, Obj | None]) -> None:
     for change in record.changes:
-        if fields.get(objects[change.ref], change.path) not in (change.new, change.old):
+        if change.has_drifted(objects[change.ref]):
             raise Drift(change, objects[change.ref], "put it back, or pass --force-conflicts to overwrite it")
 
 

@@ -48,7 +48,7 @@ class Writer:
         """
 
         def attempt(live: Obj | None) -> None:
-            drifted = [edit for edit in edits if fields.get(live, edit.path) not in (edit.old, edit.new)]
+            drifted = [edit for edit in edits if edit.has_drifted(live)]
             if drifted and on_drift == "stop":
                 raise Drift(drifted[0], live)
             wanted = [edit for edit in edits if on_drift == "overwrite" or edit not in drifted]
